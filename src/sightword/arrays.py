@@ -1,0 +1,48 @@
+"""Array types, and the few numeric functions that every layer needs."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Array = NDArray[Any]
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scale the last axis to length one. A zero vector stays zero."""
+    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return scaled
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(0.5 * logits)
+
+
+def log_sum_exp(logits: Floats) -> Floats:
+    """log(sum(exp(logits))) over the last axis, which is kept with length one."""
+    top = logits.max(axis=-1, keepdims=True)
+    total: Floats = top + np.log(np.exp(logits - top).sum(axis=-1, keepdims=True))
+    return total
+
+
+def softmax(logits: Floats) -> Floats:
+    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    shares: Floats = powers / powers.sum(axis=-1, keepdims=True)
+    return shares
+
+
+def top_k(scores: Floats, k: int) -> Ints:
+    """Indices of the `k` largest scores along the last axis, best first."""
+    k = min(k, scores.shape[-1])
+    best = np.argpartition(-scores, k - 1, axis=-1)[..., :k]
+    order = np.argsort(-np.take_along_axis(scores, best, axis=-1), axis=-1, kind="stable")
+    return np.take_along_axis(best, order, axis=-1)
+
+
+def quantise(rows: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """Round each row to int8 with a scale of its own: `rows ≈ values * scales`."""
+    scales = np.maximum(np.abs(rows).max(axis=-1, keepdims=True), 1e-12) / 127
+    return np.rint(rows / scales).astype(np.int8), scales.astype(np.float32)

@@ -1,0 +1,121 @@
+"""What goes in (`Picture`) and what comes out (`Tags`, with its `Term`s)."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from sightword.errors import UsageError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from sightword.arrays import Array
+
+ImageSource: TypeAlias = "str | os.PathLike[str] | bytes | Image | Array"
+Box: TypeAlias = Sequence[float]
+
+# Boxes are often rounded, so one may overhang the picture by this much.
+BOX_SLACK = 0.01
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A picture to name, and what is known about it.
+
+    Attributes:
+        image: a path, the bytes of a file, a PIL image or an array.
+        id: comes back in the result. For a path, it defaults to that path.
+        box: x, y, width and height as fractions of the upright picture; only that part is named.
+        caption: one text, or several when several people described the picture.
+        context: the sentences that refer to the picture.
+        labels: what training reads, such as `nouns` and `concepts`. Tagging never looks at it.
+        error: set by a reader on a row that it could not understand.
+    """
+
+    image: ImageSource | None = None
+    id: str | None = None
+    box: Box | None = None
+    caption: str | Sequence[str] | None = None
+    context: Sequence[str] = ()
+    labels: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    error: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.box is not None:
+            object.__setattr__(self, "box", _checked_box(self.box))
+        if isinstance(self.context, str):
+            object.__setattr__(self, "context", [self.context])
+        if self.id is None:
+            object.__setattr__(self, "id", self.path)
+
+    @property
+    def path(self) -> str | None:
+        return os.fspath(self.image) if isinstance(self.image, str | os.PathLike) else None
+
+    @property
+    def captions(self) -> list[str]:
+        return [self.caption] if isinstance(self.caption, str) else list(self.caption or ())
+
+
+def _checked_box(box: Box) -> tuple[float, float, float, float]:
+    try:
+        x, y, width, height = map(float, box) if not isinstance(box, str | Mapping) else ()
+    except (TypeError, ValueError, OverflowError):
+        x = y = width = height = math.nan
+    limit = 1 + BOX_SLACK
+    if not (0 <= x < 1 and 0 <= y < 1 and 0 < width <= limit - x and 0 < height <= limit - y):
+        raise UsageError(
+            "box must be x, y, width and height, as fractions that lie within the picture "
+            f"(such as [0.1, 0.2, 0.5, 0.6]), not {str(box)[:80]}"
+        )
+    return x, y, width, height
+
+
+@dataclass(frozen=True)
+class Term:
+    """A word or phrase for one thing in a picture.
+
+    Attributes:
+        term: the words, such as "tennis ball".
+        visible: the chance that at least one of five describers would list it.
+        keyword: the chance that an indexer would file the picture under it. None for a term
+            found in the pixels alone.
+        concept: its WordNet 3.0 noun synset, such as "dog.n.01".
+        specific: the finest concept under it that we are sure of, such as "cocker spaniel".
+        wikidata: its Wikidata item, where known.
+        evidence: where it was found.
+    """
+
+    term: str
+    visible: float
+    keyword: float | None = None
+    concept: str | None = None
+    specific: str | None = None
+    wikidata: str | None = None
+    evidence: tuple[str, ...] = ("pixels",)
+
+
+@dataclass(frozen=True)
+class Tags:
+    """The result for one `Picture`. With an `error`, it has no terms and no kind."""
+
+    id: str | None = None
+    image: str | None = None
+    box: Box | None = None
+    caption: str | Sequence[str] | None = None
+    context: Sequence[str] = ()
+    kind: str | None = None
+    error: str | None = None
+    terms: list[Term] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record as `sightword tag` writes it in JSON Lines."""
+        record = vars(self) | {
+            "context": list(self.context),
+            "terms": [vars(term) | {"evidence": list(term.evidence)} for term in self.terms],
+        }
+        return {k: v for k, v in record.items() if v is not None or k not in ("image", "box")}

@@ -1,0 +1,1 @@
+"""Builds models from data. Needs the `train` extra; tagging never imports it."""
