@@ -1,0 +1,32 @@
+"""sightword says what a picture shows, in the words people use.
+
+>>> from sightword import Tagger
+>>> Tagger().tag("examples/cat.jpg").terms[0].term
+'cat'
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sightword.errors import ModelError, SightwordError, UsageError
+
+if TYPE_CHECKING:
+    from sightword.readers import read
+    from sightword.records import Picture, Tags, Term
+    from sightword.tagger import Tagger
+
+__version__ = "0.1.0.dev0"
+__all__ = ["ModelError", "Picture", "SightwordError", "Tagger", "Tags", "Term", "UsageError", "read"]
+
+# Imported on first use, so that `sightword --help` does not wait for numpy and OpenVINO.
+_HOMES = {"Picture": "records", "Tags": "records", "Term": "records", "Tagger": "tagger", "read": "readers"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

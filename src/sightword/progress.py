@@ -1,5 +1,6 @@
 """Progress bars on standard error. They are drawn only on a terminal."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -27,7 +28,7 @@ class _CountAndRate(ProgressColumn):
 @cache
 def display() -> Progress:
     """The one live display, which bars share: a download may start while pictures are named."""
-    console = Console(stderr=True)
+    console = Console(stderr=True, soft_wrap=True)
     return Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
@@ -36,7 +37,7 @@ def display() -> Progress:
         TextColumn("left"),
         console=console,
         transient=True,
-        redirect_stdout=False,
+        redirect_stdout=sys.stdout.isatty(),  # results then scroll above the bar
         refresh_per_second=4,
         disable=not console.is_terminal,
     )
@@ -45,6 +46,10 @@ def display() -> Progress:
 class Bar:
     def __init__(self, task: TaskID) -> None:
         self._task = task
+
+    @property
+    def is_drawn(self) -> bool:
+        return not display().disable
 
     def advance(self, steps: float = 1) -> None:
         display().advance(self._task, steps)
@@ -74,7 +79,7 @@ def _if_drawn(action: Callable[[], None]) -> None:
 
 def say(message: str) -> None:
     """Show a message on standard error, above any bar."""
-    display().console.print(Text(printable(message)), soft_wrap=True)
+    display().console.print(Text(printable(message)))
 
 
 def printable(text: str) -> str:

@@ -1,0 +1,3 @@
+from sightword.cli import main
+
+main()

@@ -1,0 +1,57 @@
+"""The `sightword` command. Heavy imports wait inside each command, so that `--help` is instant."""
+
+import os
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from sightword import __version__
+from sightword.cli.download import download
+from sightword.cli.tag import tag
+from sightword.errors import SightwordError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(tag)
+app.command()(download)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"sightword {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Say what a picture shows, in the words people use.
+
+    Example: sightword tag photo.jpg
+    """
+
+
+def main() -> None:
+    # Pillow warns of odd metadata, which neither stops us nor names the file.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
+    # Read when numpy is first imported; starting its threads would only cost time.
+    if sys.argv[1:2] == ["tag"]:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="sightword")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except SightwordError as error:
+        from sightword.progress import say
+
+        say(f"sightword: {error}")
+        sys.exit(2)

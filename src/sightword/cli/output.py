@@ -1,0 +1,77 @@
+"""Where a command's results go, and in which format."""
+
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import TextIO
+
+import typer
+
+from sightword.errors import SightwordError, UsageError
+from sightword.files import replacing
+from sightword.options import Format
+from sightword.vision.formats import PICTURE_SUFFIXES
+
+_BY_SUFFIX: dict[str, Format] = {
+    "": "jsonl",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".csv": "csv",
+    ".txt": "table",
+}
+# What a shell reports for a program that a closed pipe has ended.
+CLOSED_PIPE = 141
+
+
+def choose_format(asked: Format | None, path: Path | None) -> Format:
+    if asked:
+        return asked
+    if path is None:
+        return "table" if sys.stdout.isatty() else "jsonl"
+    if path.suffix.lower() not in _BY_SUFFIX:
+        raise UsageError(f"{path}: name the output .jsonl, .csv or .txt, or give --format")
+    return _BY_SUFFIX[path.suffix.lower()]
+
+
+def check_destination(path: Path, inputs: Iterable[str | Path]) -> None:
+    if path.exists() and any(Path(given).exists() and path.samefile(given) for given in inputs):
+        raise UsageError(f"{path} is an input, and would be overwritten")
+    if {path.suffix.lower(), path.resolve().suffix.lower()} & PICTURE_SUFFIXES:
+        raise UsageError(f"{path} is the name of a picture, so it cannot be the output")
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder; the output must be a file")
+    if not path.parent.is_dir():
+        raise UsageError(f"cannot write {path}: the folder {path.parent} does not exist")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise UsageError(f"cannot write {path}: permission denied")
+
+
+def prepare_stdout() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", newline="")
+
+
+@contextmanager
+def opened(path: Path | None) -> Iterator[TextIO]:
+    """Standard output, or a file that appears only once it is complete."""
+    try:
+        if path is None:
+            yield sys.stdout
+            return
+        is_device = path.exists() and not path.is_file()
+        with (
+            nullcontext(path) if is_device else replacing(path) as draft,
+            draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream,
+        ):
+            yield stream
+    except OSError as error:
+        if path is None:  # or Python would fail again, and loudly, when it flushes at exit
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if isinstance(error, BrokenPipeError):
+            raise typer.Exit(CLOSED_PIPE) from None
+        raise SightwordError(f"cannot write {path or 'the results'}: {error.strerror}") from error

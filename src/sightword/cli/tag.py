@@ -1,0 +1,115 @@
+import threading
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sightword.options import MIN_SCORE, TOP, Format, People, Use, check_options
+
+if TYPE_CHECKING:
+    from sightword.progress import Bar
+    from sightword.records import Tags
+
+# So many errors are repeated on standard error. All are in the results.
+ERRORS_SHOWN = 20
+
+
+def tag(
+    inputs: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="INPUT...",
+            help="Pictures, folders, or tables (JSON Lines, CSV, TSV, COCO captions).",
+        ),
+    ],
+    use: Annotated[Use, typer.Option(help="The evidence to use.")] = "auto",
+    top: Annotated[int, typer.Option(metavar="N", help="The most terms for a picture.")] = TOP,
+    min_score: Annotated[
+        float, typer.Option(metavar="P", help="The least score of a term, from 0 to 1.")
+    ] = MIN_SCORE,
+    people: Annotated[
+        People, typer.Option(help="'neutral' uses no gendered word for a person.")
+    ] = "any",
+    vocabulary: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Give only these terms, one a line.")
+    ] = None,
+    model: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A model folder to use, not the shipped one.")
+    ] = None,
+    output_format: Annotated[
+        Format | None,
+        typer.Option(
+            "--format", help="Default: by the extension of -o; a table on a terminal; else jsonl."
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="PATH", help="Write to this file.")
+    ] = None,
+) -> None:
+    """Name what pictures show.
+
+    Example: sightword tag holiday/ --top 5 -o holiday.csv
+
+    Exit status 0: all done. 1: some records have an error, the rest are done. 2: nothing done.
+    """
+    from sightword import progress
+    from sightword.cli import output as out
+    from sightword.readers import read
+    from sightword.writers import WRITERS
+
+    check_options(top, min_score, use, people)
+    skipped: Counter[str] = Counter()
+    pictures = read(*inputs, skipped=skipped)
+    if output:
+        out.check_destination(output, [*inputs, *filter(None, [vocabulary])])
+    output_format = out.choose_format(output_format, output)
+
+    from sightword.tagger import Tagger
+
+    tagger = Tagger(
+        model, top=top, min_score=min_score, use=use, people=people, vocabulary=vocabulary
+    )
+    out.prepare_stdout()
+    with progress.bar("Naming", "pictures") as bar, out.opened(output) as stream:
+        if bar.is_drawn:
+            _count_in_background(inputs, bar)
+        tally = _Tally(bar, repeat_errors=not stream.isatty())
+        WRITERS[output_format](tally.watch(tagger.tag_all(pictures)), stream)
+
+    if skipped:
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in skipped.most_common(6))
+        progress.say(f"Skipped {skipped.total():,} that are not pictures: {kinds}")
+    if not tally.records:
+        progress.say("No pictures were found.")
+    if tally.errors:
+        progress.say(f"{tally.errors:,} of {tally.records:,} records have an error.")
+        raise typer.Exit(1)
+
+
+class _Tally:
+    def __init__(self, bar: "Bar", repeat_errors: bool) -> None:
+        self.records = self.errors = 0
+        self._bar = bar
+        self._repeat_errors = repeat_errors
+
+    def watch(self, results: Iterable["Tags"]) -> Iterator["Tags"]:
+        from sightword.progress import say
+
+        for tags in results:
+            self.records += 1
+            self.errors += bool(tags.error)
+            if tags.error and self._repeat_errors and self.errors <= ERRORS_SHOWN:
+                say(tags.error)
+            self._bar.advance()
+            yield tags
+
+
+def _count_in_background(inputs: list[str], bar: "Bar") -> None:
+    """The bar needs a total for the time left, but the first results should not wait for it."""
+    from sightword.readers import read
+
+    if not any(Path(path).is_fifo() for path in inputs):  # a pipe can be read only once
+        pictures = read(*inputs)
+        threading.Thread(target=lambda: bar.set_total(sum(1 for _ in pictures)), daemon=True).start()

@@ -1,0 +1,128 @@
+"""Loads and saves a model folder: JSON and safetensors files, never a pickle.
+
+Each part of a model is a tree of dataclasses. Its arrays go to safetensors and all else to JSON,
+under dotted field names. So renaming a field changes the format.
+"""
+
+import dataclasses
+import json
+import os
+import typing
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+
+from sightword.arrays import quantise
+from sightword.errors import ModelError
+from sightword.files import replacing
+from sightword.naming.namer import NamingModel
+from sightword.vision import recipe
+from sightword.words.phrases import English
+
+FORMAT = 1
+DEFAULT = Path(__file__).with_name("models") / "default"
+
+# The large files that training seldom changes are kept apart from the small ones that it does.
+_FILES = {
+    "english.": "english",
+    "naming.proposer.lexicon.": "lexicon",
+    "naming.proposer.detectors.vectors": "vectors",
+    "naming.proposer.likeness.vectors": "vectors",
+    "naming.": "naming",
+}
+
+
+class Model:
+    """A model folder. Each part is read when it is first used."""
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        self.folder = DEFAULT if folder is None else Path(folder)
+        if not (self.folder / "model.json").is_file():
+            raise ModelError(f"{self.folder} is not a model folder: it has no model.json")
+        with self._reading():
+            about = json.loads((self.folder / "model.json").read_bytes())
+            if about["format"] > FORMAT:
+                raise ModelError(
+                    f"{self.folder} is a model of format {about['format']}, and this version of "
+                    f"sightword reads up to {FORMAT}. Please upgrade sightword."
+                )
+            if about["encoder"] != recipe.PICTURES:
+                raise ModelError(f"{self.folder} was trained for another encoder: {about['encoder']}")
+
+    @cached_property
+    def naming(self) -> NamingModel:
+        return typing.cast(NamingModel, self._load(NamingModel, "naming"))
+
+    @cached_property
+    def english(self) -> English:
+        return typing.cast(English, self._load(English, "english"))
+
+    def _load(self, kind: type, part: str) -> Any:
+        values: dict[str, Any] = {}
+        with self._reading():
+            for stem in {stem for prefix, stem in _FILES.items() if prefix.startswith(part)}:
+                values |= json.loads((self.folder / f"{stem}.json").read_bytes())
+                values |= load_file(self.folder / f"{stem}.safetensors")
+            return _assemble(kind, part, values)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError, KeyError, TypeError, RecursionError, SafetensorError) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise ModelError(f"the model in {self.folder} is damaged: {cause}") from error
+
+
+def save_model(folder: Path, naming: NamingModel, english: English) -> None:
+    plain: dict[str, dict[str, Any]] = {stem: {} for stem in _FILES.values()}
+    arrays: dict[str, dict[str, Any]] = {stem: {} for stem in _FILES.values()}
+    for key, value in (*_take_apart(naming, "naming"), *_take_apart(english, "english")):
+        stem = next(stem for prefix, stem in _FILES.items() if key.startswith(prefix))
+        if not isinstance(value, np.ndarray):
+            plain[stem][key] = value
+        elif stem == "vectors":
+            arrays[stem][key], arrays[stem][key + ".scale"] = quantise(value)
+        else:
+            is_large = value.dtype.kind == "f" and value.size > 50_000
+            arrays[stem][key] = np.ascontiguousarray(value, np.float16 if is_large else None)
+
+    contents = {f"{stem}.safetensors": save(tensors) for stem, tensors in arrays.items()}
+    plain["model"] = {"format": FORMAT, "encoder": recipe.PICTURES}
+    for stem, values in plain.items():
+        contents[f"{stem}.json"] = json.dumps(values, separators=(",", ":")).encode() + b"\n"
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in contents.items():
+        with replacing(folder / name) as draft:
+            draft.write_bytes(content)
+
+
+def _take_apart(value: Any, key: str) -> Iterator[tuple[str, Any]]:
+    if dataclasses.is_dataclass(value):
+        for field in dataclasses.fields(value):
+            yield from _take_apart(getattr(value, field.name), f"{key}.{field.name}")
+    elif isinstance(value, list) and value and isinstance(value[0], np.ndarray):
+        yield f"{key}.count", len(value)
+        yield from ((f"{key}.{number}", array) for number, array in enumerate(value))
+    else:
+        yield key, sorted(value) if isinstance(value, frozenset) else value
+
+
+def _assemble(kind: Any, key: str, values: dict[str, Any]) -> Any:
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        fields = dataclasses.fields(kind)
+        return kind(**{f.name: _assemble(f.type, f"{key}.{f.name}", values) for f in fields})
+    if f"{key}.count" in values:
+        return [_assemble(None, f"{key}.{n}", values) for n in range(values[f"{key}.count"])]
+    value = values[key]
+    if f"{key}.scale" in values:
+        return value * values[f"{key}.scale"]
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        return value.astype(np.float32, copy=False)
+    return frozenset(value) if typing.get_origin(kind) is frozenset else value

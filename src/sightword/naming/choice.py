@@ -1,0 +1,56 @@
+"""Whether a detected concept would be described (equation 3), and by which name (equation 4)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sightword.arrays import Floats, Ints, sigmoid, softmax
+from sightword.ranking.network import Network
+from sightword.words.lexicon import NONE, Lexicon
+
+
+@dataclass(frozen=True)
+class IsDescribed:
+    """p(u = 1 | x, s) = sigmoid(w[s] . x + b[s]).
+
+    Attributes:
+        classifiers: linear, with an output for each concept that had enough examples.
+        output: (detectable concepts,) each concept's own output, or its nearest ancestor's.
+    """
+
+    classifiers: Network
+    output: Ints
+
+    def logits(self, scenes: Floats, concepts: Ints) -> Floats:
+        """`concepts` is (pictures, k), and so is the result."""
+        return np.take_along_axis(self.classifiers(scenes), self.output[concepts], axis=1)
+
+    def __call__(self, scenes: Floats, concepts: Ints) -> Floats:
+        return sigmoid(self.logits(scenes, concepts))
+
+
+@dataclass(frozen=True)
+class NameChoice:
+    """p(y | x, s, u = 1), proportional to exp(w[y] . x + prior[s, y]) over the trace of s.
+
+    All concepts that can be called y share w[y]. So what tells "apple" from "fruit" holds for a
+    variety of apple that was never in the training pictures.
+
+    Attributes:
+        classifiers: linear, with an output for each common name. Rare names share the last.
+        output: (names,) each name's output.
+        prior: like the lexicon's `traces`.
+    """
+
+    classifiers: Network
+    output: Ints
+    prior: Floats
+
+    def __call__(self, lexicon: Lexicon, scenes: Floats, concepts: Ints) -> Floats:
+        """(pictures, k, trace length), zero where a trace has ended."""
+        traces = lexicon.traces[concepts]
+        outputs = self.output[traces].reshape(len(scenes), -1)
+        seen = np.take_along_axis(self.classifiers(scenes), outputs, axis=1).reshape(traces.shape)
+        return softmax(np.where(traces == NONE, -1e4, seen + self.prior[concepts])) * (
+            traces != NONE
+        )

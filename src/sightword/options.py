@@ -1,0 +1,23 @@
+"""The options of tagging and their defaults. Light to import, for the command line's sake."""
+
+from numbers import Integral, Real
+from typing import Literal, get_args
+
+from sightword.errors import UsageError
+
+TOP = 10
+MIN_SCORE = 0.4
+
+Use = Literal["auto", "pixels"]
+People = Literal["any", "neutral"]
+Format = Literal["table", "jsonl", "csv"]
+
+
+def check_options(top: object, min_score: object, use: object, people: object) -> None:
+    if not isinstance(top, Integral) or int(top) < 1:
+        raise UsageError(f"top must be a whole number from 1, not {top!r}")
+    if not isinstance(min_score, Real) or not 0 <= float(min_score) <= 1:
+        raise UsageError(f"min-score must be from 0 to 1, not {min_score!r}")
+    for name, value, choices in (("use", use, get_args(Use)), ("people", people, get_args(People))):
+        if value not in choices:
+            raise UsageError(f"{name} must be {' or '.join(choices)}, not {value!r}")

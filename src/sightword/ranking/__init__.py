@@ -1,0 +1,1 @@
+"""Runs trained models in numpy, so that tagging needs no training library."""

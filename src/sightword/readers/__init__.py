@@ -1,0 +1,54 @@
+"""Turns files and folders into `Picture`s. Each format has a module of its own."""
+
+import os
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from sightword.errors import InputError, UsageError
+from sightword.readers.coco import read_json
+from sightword.readers.delimited import read_delimited
+from sightword.readers.folder import walk
+from sightword.readers.jsonl import read_jsonl
+from sightword.records import Picture
+
+_TABLES: dict[str, Callable[[str], Iterator[Picture]]] = {
+    ".jsonl": read_jsonl,
+    ".ndjson": read_jsonl,
+    ".csv": read_delimited,
+    ".tsv": read_delimited,
+    ".json": read_json,
+}
+
+
+def read(*inputs: str | os.PathLike[str], skipped: Counter[str] | None = None) -> Iterator[Picture]:
+    """The pictures in picture files, folders and tables, lazily and in order.
+
+    A row or file that cannot be understood gives a `Picture` with an `error`. What a walk passes
+    over is counted in `skipped`, by file extension.
+
+    Raises:
+        UsageError: at once, if an input does not exist.
+    """
+    paths = [os.fspath(path) for path in inputs]
+    for path in paths:
+        try:
+            os.stat(path)  # noqa: PTH116 (Path("") would be the current folder)
+        except (OSError, ValueError) as error:
+            raise UsageError(f"{path}: {getattr(error, 'strerror', error)}") from error
+    counts = Counter() if skipped is None else skipped
+    return (picture for path in paths for picture in _read_one(path, counts))
+
+
+def _read_one(path: str, skipped: Counter[str]) -> Iterator[Picture]:
+    table = _TABLES.get(Path(path.lower().removesuffix(".gz")).suffix)
+    if Path(path).is_dir():
+        yield from walk(path, skipped)
+    elif table is None:
+        yield Picture(path)
+    else:
+        try:
+            yield from table(path)
+        except (InputError, OSError, EOFError, zlib.error) as error:
+            yield Picture(id=path, error=f"{path}: {getattr(error, 'strerror', None) or error}")

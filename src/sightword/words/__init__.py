@@ -1,0 +1,1 @@
+"""English: the lexicon and its traces, parts of speech, and noun phrases."""

@@ -1,0 +1,42 @@
+"""A table for people to read."""
+
+import shutil
+from collections.abc import Iterable
+from typing import TextIO
+
+from rich.cells import cell_len
+
+from sightword.progress import printable
+from sightword.records import Tags, Term
+
+# Rows are written as they come, so the widths cannot depend on later ones.
+PICTURE_WIDTH, KIND_WIDTH = 26, 12
+INDENT = " " * (PICTURE_WIDTH + KIND_WIDTH)
+
+
+def write_table(results: Iterable[Tags], stream: TextIO) -> None:
+    room = shutil.get_terminal_size().columns - len(INDENT) if stream.isatty() else 10**6
+    for number, tags in enumerate(results):
+        if not number:
+            stream.write("PICTURE".ljust(PICTURE_WIDTH) + "KIND".ljust(KIND_WIDTH) + "TERMS\n")
+        name = printable(tags.id or "")
+        gap = PICTURE_WIDTH - cell_len(name)
+        stream.write(name + (" " * gap if gap > 1 else "\n" + " " * PICTURE_WIDTH))
+        if tags.error:
+            cause = printable(tags.error.removeprefix(f"{tags.id}: "))
+            stream.write("error".ljust(KIND_WIDTH) + cause + "\n")
+        else:
+            stream.write((tags.kind or "").ljust(KIND_WIDTH) + _wrapped(tags.terms, room) + "\n")
+        stream.flush()
+
+
+def _wrapped(terms: list[Term], room: int) -> str:
+    lines: list[str] = []
+    for term in terms:
+        specific = f" ({term.specific})" if term.specific else ""
+        entry = f"{printable(term.term)}{specific} {term.visible:.2f}"
+        if lines and cell_len(f"{lines[-1]}, {entry},") <= room:
+            lines[-1] += f", {entry}"
+        else:
+            lines.append(entry)
+    return f",\n{INDENT}".join(lines) or "(no terms)"
