@@ -16,10 +16,25 @@ if TYPE_CHECKING:
     from sightword.tagger import Tagger
 
 __version__ = "0.1.0.dev0"
-__all__ = ["ModelError", "Picture", "SightwordError", "Tagger", "Tags", "Term", "UsageError", "read"]
+__all__ = [
+    "ModelError",
+    "Picture",
+    "SightwordError",
+    "Tagger",
+    "Tags",
+    "Term",
+    "UsageError",
+    "read",
+]
 
 # Imported on first use, so that `sightword --help` does not wait for numpy and OpenVINO.
-_HOMES = {"Picture": "records", "Tags": "records", "Term": "records", "Tagger": "tagger", "read": "readers"}
+_HOMES = {
+    "Picture": "records",
+    "Tags": "records",
+    "Term": "records",
+    "Tagger": "tagger",
+    "read": "readers",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -13,8 +13,7 @@ Array = NDArray[Any]
 
 def unit(vectors: Floats) -> Floats:
     """Scale the last axis to length one. A zero vector stays zero."""
-    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
-    return scaled
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
 def sigmoid(logits: Floats) -> Floats:
@@ -24,14 +23,16 @@ def sigmoid(logits: Floats) -> Floats:
 def log_sum_exp(logits: Floats) -> Floats:
     """log(sum(exp(logits))) over the last axis, which is kept with length one."""
     top = logits.max(axis=-1, keepdims=True)
-    total: Floats = top + np.log(np.exp(logits - top).sum(axis=-1, keepdims=True))
-    return total
+    return top + np.log(np.exp(logits - top).sum(axis=-1, keepdims=True))
+
+
+def log_softmax(logits: Floats) -> Floats:
+    return logits - log_sum_exp(logits)
 
 
 def softmax(logits: Floats) -> Floats:
     powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    shares: Floats = powers / powers.sum(axis=-1, keepdims=True)
-    return shares
+    return powers / powers.sum(axis=-1, keepdims=True)
 
 
 def top_k(scores: Floats, k: int) -> Ints:

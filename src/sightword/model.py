@@ -32,7 +32,7 @@ DEFAULT = Path(__file__).with_name("models") / "default"
 _FILES = {
     "english.": "english",
     "naming.proposer.lexicon.": "lexicon",
-    "naming.proposer.detectors.vectors": "vectors",
+    "naming.proposer.detectors.by_text.vectors": "vectors",
     "naming.proposer.likeness.vectors": "vectors",
     "naming.": "naming",
 }
@@ -53,7 +53,9 @@ class Model:
                     f"sightword reads up to {FORMAT}. Please upgrade sightword."
                 )
             if about["encoder"] != recipe.PICTURES:
-                raise ModelError(f"{self.folder} was trained for another encoder: {about['encoder']}")
+                raise ModelError(
+                    f"{self.folder} was trained for another encoder: {about['encoder']}"
+                )
 
     @cached_property
     def naming(self) -> NamingModel:

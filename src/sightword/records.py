@@ -63,7 +63,7 @@ class Picture:
 
 def _checked_box(box: Box) -> tuple[float, float, float, float]:
     try:
-        x, y, width, height = map(float, box) if not isinstance(box, str | Mapping) else ()
+        x, y, width, height = map(float, [] if isinstance(box, str | Mapping) else box)
     except (TypeError, ValueError, OverflowError):
         x = y = width = height = math.nan
     limit = 1 + BOX_SLACK

@@ -112,4 +112,6 @@ def _count_in_background(inputs: list[str], bar: "Bar") -> None:
 
     if not any(Path(path).is_fifo() for path in inputs):  # a pipe can be read only once
         pictures = read(*inputs)
-        threading.Thread(target=lambda: bar.set_total(sum(1 for _ in pictures)), daemon=True).start()
+        threading.Thread(
+            target=lambda: bar.set_total(sum(1 for _ in pictures)), daemon=True
+        ).start()

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sightword.arrays import Floats, Ints, log_sum_exp, top_k
+from sightword.arrays import Floats, Ints, log_softmax, top_k
+from sightword.ranking.network import Network
 from sightword.words.lexicon import NONE, Lexicon
 
 # Concepts kept for each picture. The rest hold too little probability to matter.
@@ -30,13 +31,29 @@ class TextClassifier:
     def logits(self, embeddings: Floats) -> Floats:
         return (self.scale * embeddings) @ self.vectors.T + self.bias
 
-    def log_probabilities(self, embeddings: Floats) -> Floats:
-        logits = self.logits(embeddings)
-        return logits - log_sum_exp(logits)
-
 
 def likeness_classifier(vectors: Floats, picture_mean: Floats) -> TextClassifier:
     return TextClassifier(vectors, -SCALE * HUB_CORRECTION * (vectors @ picture_mean), SCALE)
+
+
+@dataclass(frozen=True)
+class ConceptDetectors:
+    """A linear classifier for each detectable concept.
+
+    Attributes:
+        by_text: from the lexicon's text vectors, which every concept has.
+        learned: the concepts for which there were labelled pictures.
+        correction: linear, with an output for each of `learned`, added to its logit.
+    """
+
+    by_text: TextClassifier
+    learned: Ints
+    correction: Network
+
+    def logits(self, embeddings: Floats) -> Floats:
+        logits = self.by_text.logits(embeddings)
+        logits[:, self.learned] += self.correction(embeddings)
+        return logits
 
 
 @dataclass(frozen=True)
@@ -55,8 +72,8 @@ class Detections:
     mass: Floats
 
 
-def detect(detectors: TextClassifier, lexicon: Lexicon, embeddings: Floats) -> Detections:
-    log_probability = detectors.log_probabilities(embeddings)
+def detect(detectors: ConceptDetectors, lexicon: Lexicon, embeddings: Floats) -> Detections:
+    log_probability = log_softmax(detectors.logits(embeddings))
     concepts = top_k(log_probability, DETECTED)
     probability = np.exp(np.take_along_axis(log_probability, concepts, axis=1))
     mass = sum_by(lexicon.above[concepts], probability[..., None], len(lexicon.concepts) + 1)

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from sightword.arrays import Floats, Ints, log_sum_exp, sigmoid, top_k, unit
+from sightword.arrays import Floats, Ints, log_softmax, log_sum_exp, sigmoid, top_k, unit
 from sightword.naming.choice import IsDescribed, NameChoice
-from sightword.naming.concepts import Detections, TextClassifier, detect, sum_by
+from sightword.naming.concepts import ConceptDetectors, Detections, TextClassifier, detect, sum_by
 from sightword.ranking.network import Network
 from sightword.words.lexicon import NONE, Lexicon
 
@@ -72,7 +72,7 @@ class Proposer:
 
     lexicon: Lexicon
     space: PictureSpace
-    detectors: TextClassifier
+    detectors: ConceptDetectors
     likeness: TextClassifier
     described: IsDescribed
     choice: NameChoice
@@ -85,7 +85,7 @@ class Proposer:
         through_traces = self._through_traces(embeddings, detections)
         direct = np.full(through_traces["named"].shape, FLOOR, np.float32)
         direct[:, self.direct.names] = self.direct.network(self.space.centred(embeddings))
-        likeness = self.likeness.log_probabilities(embeddings)
+        likeness = log_softmax(self.likeness.logits(embeddings))
         everyday = likeness[:, : self.lexicon.everyday]
         names = _union(
             (through_traces["named"], FROM_TRACES),
@@ -173,8 +173,7 @@ class Proposer:
 
     @cached_property
     def _mean_name(self) -> Floats:
-        mean: Floats = self.likeness.vectors.mean(axis=0)
-        return mean
+        return self.likeness.vectors.mean(axis=0)
 
     @cached_property
     def _is_phrase(self) -> Floats:

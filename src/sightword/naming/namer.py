@@ -61,7 +61,9 @@ class Namer:
     def _selected(self, proposals: Proposals, visible: Floats) -> Iterator[list[Candidate]]:
         # All proposals take part, so that `top` and `min_score` only ever shorten one list.
         for row, order in enumerate(top_k(visible, visible.shape[1])):
-            columns = (part[row, order].tolist() for part in (proposals.names, proposals.concepts, visible))
+            columns = (
+                part[row, order].tolist() for part in (proposals.names, proposals.concepts, visible)
+            )
             candidates = (
                 Candidate(self._lexicon.names[name], concept, score)
                 for name, concept, score in zip(*columns, strict=True)
@@ -72,6 +74,8 @@ class Namer:
         return Term(
             candidate.name,
             round(candidate.visible, 4),
-            concept=None if candidate.concept == NONE else self._lexicon.concepts[candidate.concept],
+            concept=None
+            if candidate.concept == NONE
+            else self._lexicon.concepts[candidate.concept],
             specific=self._selector.specific(candidate, mass),
         )

@@ -14,7 +14,7 @@ RELUCTANCE, PHRASE = 0.5, 1.6
 # Under this score we are unsure of a name, and a rival with half its score makes us say neither.
 SURE = 0.5
 # A `specific` needs this share of its term's probability, and this much in all.
-SPECIFIC_SHARE, SPECIFIC_MASS = 0.6, 0.3
+SPECIFIC_SHARE, SPECIFIC_MASS = 0.62, 0.1
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,9 @@ class Selector:
         needed = max(SPECIFIC_SHARE * mass[concept], SPECIFIC_MASS)
         sure = np.flatnonzero(mass[: self._lexicon.detectable] >= needed).tolist()
         lineage = self._lexicon.lineage
-        finer = [c for c in sure if c != concept and concept in lineage(c) and c not in self._hidden]
+        finer = [
+            c for c in sure if c != concept and concept in lineage(c) and c not in self._hidden
+        ]
         return self._lexicon.lemmas[max(finer, key=lambda c: len(lineage(c)))][0] if finer else None
 
     def _without_gender(self, candidate: Candidate) -> Candidate:

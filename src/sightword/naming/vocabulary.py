@@ -52,13 +52,17 @@ class Vocabulary:
         for term in terms:
             word = " ".join(term.lower().replace("_", " ").split())
             forms = (word, singular(word))
-            known = [f for f in forms if f in lexicon.name_index] or [f for f in forms if f in by_lemma]
+            known = [f for f in forms if f in lexicon.name_index] or [
+                f for f in forms if f in by_lemma
+            ]
             word = known[0] if known else word
             names.append(_synonyms(lexicon, word))
             senses.append(_senses(lexicon, word) if names[-1] else by_lemma.get(word, []))
         self._names, self._senses = padded(names), padded(senses)
         self._outside = np.flatnonzero((self._names[:, 0] == NONE) & (self._senses[:, 0] == NONE))
-        self._vectors = embed([terms[at] for at in self._outside]) if len(self._outside) else None
+        self._vectors = (
+            embed([terms[at] for at in self._outside.tolist()]) if len(self._outside) else None
+        )
 
     def __call__(
         self, embeddings: Floats, proposals: Proposals, visible: Floats, count: int

@@ -24,7 +24,9 @@ def read_delimited(path: str) -> Iterator[Picture]:
     for number, cells in _records(lines, separator):
         try:
             if isinstance(cells, csv.Error):
-                raise InputError(f"a quotation mark is out of place or a cell is too long ({cells})")
+                raise InputError(
+                    f"a quotation mark is out of place or a cell is too long ({cells})"
+                )
             if any(cell.strip() for cell in cells):
                 yield rows.to_picture(_row(columns, cells, separator), path, f"line {number}")
         except InputError as error:
@@ -61,7 +63,9 @@ def _records(lines: Lines, separator: str) -> Iterator[tuple[int, list[str] | cs
 
     while True:
         try:
-            for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+            for cells in csv.reader(
+                feed(), delimiter=separator, skipinitialspace=True, strict=True
+            ):
                 yield taken[0][0], cells
                 taken.clear()
             return
@@ -80,7 +84,9 @@ def _row(columns: list[str], cells: list[str], separator: str) -> dict[str, Any]
             f"a cell that contains {separator!r} needs quotation marks"
         )
     rows.check_utf8("".join(cells))
-    return {column: _value(column, cell.strip()) for column, cell in zip(columns, cells, strict=False)}
+    return {
+        column: _value(column, cell.strip()) for column, cell in zip(columns, cells, strict=False)
+    }
 
 
 def _value(column: str, cell: str) -> Any:
@@ -89,7 +95,11 @@ def _value(column: str, cell: str) -> Any:
         numbers = cell.strip("[]() ")
         spaced = re.split(r",?[;\s]+", numbers)
         return [n.replace(",", ".") for n in spaced] if len(spaced) == 4 else numbers.split(",")
-    if column in rows.FIELDS and column not in ("id", "image") and re.match(r'[\[{]\s*["\[\]]', cell):
+    if (
+        column in rows.FIELDS
+        and column not in ("id", "image")
+        and re.match(r'[\[{]\s*["\[\]]', cell)
+    ):
         try:
             return rows.parse_json(cell)
         except InputError:

@@ -9,7 +9,15 @@ from sightword.records import Picture
 from sightword.vision.formats import PICTURE_SUFFIXES
 
 # Where galleries, file servers and systems keep thumbnails and deleted files.
-_PASSED_OVER = {"thumbnails", "thumbs", "@eadir", "@__thumb", "__macosx", "#recycle", "$recycle.bin"}
+_PASSED_OVER = {
+    "thumbnails",
+    "thumbs",
+    "@eadir",
+    "@__thumb",
+    "__macosx",
+    "#recycle",
+    "$recycle.bin",
+}
 
 
 def walk(root: str, skipped: Counter[str]) -> Iterator[Picture]:

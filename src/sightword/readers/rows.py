@@ -18,8 +18,7 @@ NOT_UTF8 = "the text is not UTF-8; please save the file as UTF-8"
 def open_text(path: str) -> IO[str]:
     """Bytes that are not UTF-8 are kept as lone surrogates, so that they spoil one row only."""
     opener: Any = gzip.open if path.lower().endswith(".gz") else open
-    file: IO[str] = opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape", newline="")
-    return file
+    return opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape", newline="")
 
 
 def numbered_lines(path: str) -> Iterator[tuple[int, str]]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from sightword.arrays import Floats, Ints, sigmoid, softmax
 from sightword.naming.choice import IsDescribed, NameChoice
-from sightword.naming.concepts import TextClassifier, sum_by
+from sightword.naming.concepts import ConceptDetectors, sum_by
 from sightword.naming.evidence import PictureSpace
 from sightword.ranking.network import Network
 from sightword.training.descent import copied, descend
@@ -53,7 +53,7 @@ class Sightings:
 def sightings(
     examples: Examples,
     lexicon: Lexicon,
-    detectors: TextClassifier,
+    detectors: ConceptDetectors,
     space: PictureSpace,
     each: int,
     random: np.random.Generator,

@@ -16,7 +16,7 @@ import numpy as np
 from sightword.arrays import Floats, log_sum_exp, unit
 from sightword.errors import InputError
 from sightword.model import DEFAULT, save_model
-from sightword.naming.concepts import TextClassifier, likeness_classifier
+from sightword.naming.concepts import likeness_classifier
 from sightword.naming.evidence import Proposer
 from sightword.naming.namer import NamingModel
 from sightword.naming.vocabulary import outsider_features
@@ -24,6 +24,7 @@ from sightword.progress import say
 from sightword.ranking.ranker import Ranker
 from sightword.records import Picture
 from sightword.training import tables
+from sightword.training.concepts import text_detectors
 from sightword.training.english import build_english
 from sightword.training.examples import Examples, caption_nouns, caption_vectors, joined, labelled
 from sightword.training.kinds import fit_kinds
@@ -34,12 +35,15 @@ from sightword.training.standins import StandIns, lone_objects
 from sightword.training.wordnet import DEBIAN_FOLDER, WordNet
 from sightword.vision.recipe import prompt
 from sightword.vision.store import picture_embeddings, text_embeddings
-from sightword.words.lexicon import Lexicon
+from sightword.words.lexicon import NONE, Lexicon
 from sightword.words.phrases import English
 
 # Captioned photos show few kinds of thing, so a ranker fitted to them trusts familiar words too
 # much and would call a boar "bear". These weights give the encoder's own judgement the last word.
 LEANING = {"everyday likeness": 0.25, "surprise": 0.1, "own share": 2.0}
+
+# One in so many photos of objects is never trained on, so that `specific` can be measured.
+HELD_OUT = 4
 
 Captions = list[list[str]]
 
@@ -62,7 +66,8 @@ class Sources:
         ]
         self.coco = [row for row in self.rows("photos/coco-train.jsonl") if row.get("caption")]
         self.figures = [row for row in textbooks if "image" in row]
-        self.objects = self.rows("photos/objects-train.jsonl")
+        objects = self.rows("photos/objects-train.jsonl")
+        self.objects = [row for number, row in enumerate(objects) if number % HELD_OUT]
 
     def lines(self, name: str) -> list[str]:
         content = (self.folder / name).read_bytes()
@@ -117,7 +122,8 @@ def train_naming(
     listed = {row[0]: row[1:] for row in tables.rows("object-nouns", ",")}
     nouns = [listed[row["id"]] for row in sources.objects]
     objects = labelled(lexicon, _embedded(sources.objects), nouns, [5] * len(nouns))
-    pictures = joined([paired, objects])
+    classes = [lexicon.concept_index.get(row["concepts"][0], NONE) for row in sources.objects]
+    pictures = joined([paired, replace(objects, concepts=np.array(classes))])
     standins = StandIns(
         [(described(caption_vectors(texts), texts), share) for texts, share in sources.captions],
         lone_objects(lexicon, concept_vectors),
@@ -127,7 +133,7 @@ def train_naming(
     )
     mean = pictures.vectors.mean(axis=0)
     likeness = likeness_classifier(text_embeddings([prompt(n) for n in lexicon.names]), mean)
-    detectors = _detectors(lexicon, concept_vectors, mean)
+    detectors = text_detectors(lexicon, concept_vectors, mean)
 
     say("Learning names from captions")
     trainer = NamingTrainer(lexicon, detectors, likeness, pictures, standins, random)
@@ -137,13 +143,17 @@ def train_naming(
     rows = ranking_rows(trainer.held_out(start), pictures)
     ranker = fit_ranker(*rows, random, leaning=LEANING)
 
-    kinds = ["photo"] * len(sources.coco) + _figure_kinds(sources.figures) + ["photo"] * len(objects)
+    kinds = (
+        ["photo"] * len(sources.coco) + _figure_kinds(sources.figures) + ["photo"] * len(objects)
+    )
     clear = np.array(kinds) != "mixed"
     return NamingModel(
         proposer,
         ranker,
         _fit_outsiders(proposer, pictures[pictures.describers > 1], random),
-        fit_kinds(pictures.vectors[clear], np.array(kinds)[clear].tolist(), standins, proposer.space),
+        fit_kinds(
+            pictures.vectors[clear], np.array(kinds)[clear].tolist(), standins, proposer.space
+        ),
     )
 
 
@@ -152,28 +162,28 @@ def _usage(sources: Sources, english: English, wordnet: WordNet) -> Counter[str]
     usage: Counter[str] = Counter()
     for captions, _ in sources.captions:
         usage.update(n for row in caption_nouns(captions, english, wordnet.senses) for n in row)
-    names = csv.reader(sources.lines("words/visual-genome-names.tsv.gz")[1:], "excel-tab", quoting=3)
+    names = csv.reader(
+        sources.lines("words/visual-genome-names.tsv.gz")[1:], "excel-tab", quoting=3
+    )
     usage.update(name for _, name, count in names if int(count) > 1)
     for table in ("lancaster", "wikipedia-vital-titles"):
-        usage.update(row[0].lower() for row in csv.reader(sources.lines(f"words/{table}.csv.gz")[1:]))
+        usage.update(
+            row[0].lower() for row in csv.reader(sources.lines(f"words/{table}.csv.gz")[1:])
+        )
     return usage
 
 
 def _concept_vectors(lexicon: Lexicon, wordnet: WordNet) -> Floats:
-    """The mean of three prompts. Parent and gloss tell the crane that flies from the one that lifts."""
+    """The mean of three prompts. Parent and gloss tell the bird "crane" from the machine."""
     prompts = []
-    for concept, lemmas in zip(lexicon.concepts[: lexicon.detectable], lexicon.lemmas, strict=False):
+    for concept, lemmas in zip(
+        lexicon.concepts[: lexicon.detectable], lexicon.lemmas, strict=False
+    ):
         synset, word = wordnet.synsets[concept], lemmas[0]
         gloss = re.sub(r"^\([^)]*\)\s*", "", synset.gloss)
         prompts += [word, f"{word}, a kind of {synset.parents[0].lemmas[0]}", f"{word}: {gloss}"]
     vectors = text_embeddings([prompt(text) for text in prompts])
     return unit(vectors.reshape(lexicon.detectable, 3, -1).sum(axis=1))
-
-
-def _detectors(lexicon: Lexicon, vectors: Floats, picture_mean: Floats) -> TextClassifier:
-    """What people have a word for is photographed more often."""
-    plain = likeness_classifier(vectors, picture_mean)
-    return replace(plain, bias=plain.bias + np.isin(np.arange(len(vectors)), lexicon.senses))
 
 
 def _embedded(rows: Iterable[dict[str, Any]]) -> Floats:

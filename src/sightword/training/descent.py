@@ -26,7 +26,7 @@ def descend(
         now = rate * min(step / (0.05 * steps), 1) * (1 - (step - 1) / steps)
         unbias = (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
         for value, slope, mean, square in zip(parameters, gradients(), means, squares, strict=True):
-            # In place, with the gradient as scratch space: new arrays would cost more than the sums.
+            # In place, with the gradient as scratch space: new arrays cost more than the sums.
             slope *= 0.1
             mean *= 0.9
             mean += slope

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from sightword.arrays import Array, Floats, unit
+from sightword.arrays import Array, Floats, Ints, unit
 from sightword.vision.store import text_embeddings
-from sightword.words.lexicon import Lexicon
+from sightword.words.lexicon import NONE, Lexicon
 from sightword.words.phrases import English
 
 # `visible` is defined by this many describers.
@@ -26,23 +26,24 @@ class Examples:
     vectors: (examples, 768) embeddings.
     names: sparse (examples, names); whether a describer used each name.
     describers: (examples,) how many described each.
+    concepts: (examples,) the one concept that each is known to show, or `NONE`.
     """
 
     vectors: Floats
     names: Any
     describers: Floats
+    concepts: Ints
 
     def __len__(self) -> int:
         return len(self.vectors)
 
     def __getitem__(self, rows: Array) -> "Examples":
-        return Examples(self.vectors[rows], self.names[rows], self.describers[rows])
+        return Examples(*(column[rows] for column in vars(self).values()))
 
     @property
     def offset(self) -> Floats:
         """(examples, 1) to add to a logit for five describers, to suit these examples' labels."""
-        offset: Floats = LISTING_GROWTH * np.log(self.describers[:, None] / DESCRIBERS)
-        return offset
+        return LISTING_GROWTH * np.log(self.describers[:, None] / DESCRIBERS)
 
 
 def joined(parts: Sequence[Examples]) -> Examples:
@@ -50,6 +51,7 @@ def joined(parts: Sequence[Examples]) -> Examples:
         np.concatenate([part.vectors for part in parts]),
         sparse.vstack([part.names for part in parts], "csr"),
         np.concatenate([part.describers for part in parts]),
+        np.concatenate([part.concepts for part in parts]),
     )
 
 
@@ -78,11 +80,11 @@ def labelled(
         (np.ones(len(columns), np.float32), columns, np.cumsum([0, *map(len, rows)])),
         (len(rows), len(lexicon.names)),
     )
-    return Examples(vectors, names, np.array(describers, np.float32))
+    return Examples(vectors, names, np.array(describers, np.float32), np.full(len(rows), NONE))
 
 
 def _credited(lexicon: Lexicon, noun: str) -> list[int]:
-    """Who says "tennis ball" has said "ball" and "tennis". Who says "hot dog" has not said "dog"."""
+    """To say "tennis ball" is to say "ball" and "tennis"; to say "hot dog" is not to say "dog"."""
     index = lexicon.name_index
     if noun not in index:
         return []

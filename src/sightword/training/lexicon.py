@@ -45,7 +45,7 @@ def build_lexicon(
 
 
 def everyday_senses(wordnet: WordNet) -> dict[str, list[Synset]]:
-    senses = {}
+    senses: dict[str, list[Synset]] = {}
     for row in tables.rows("everyday", ",") + tables.rows("people", ","):
         for entry in row:
             word, _, synset = entry.replace("<", "=").partition("=")
@@ -120,7 +120,13 @@ class _Words:
         """The synset's first word that is in use, and would be understood in this sense."""
         for word in (lemma.lower() for lemma in self.usable(synset)[:3]):
             is_free = word not in everyday and word not in self._not_things and len(word) > 2
-            if is_free and word in self._usage and self.is_understood(word, synset):
+            is_plural = word.endswith("s") and word[:-1] in self._wordnet.senses  # "brakes"
+            if (
+                is_free
+                and not is_plural
+                and word in self._usage
+                and self.is_understood(word, synset)
+            ):
                 return word
         return None
 
@@ -179,5 +185,5 @@ def _tabulate(
         general=sorted(tables.words("general")),
         vague=sorted(tables.words("vague")),
         narrower=narrower,
-        neutral={word: instead for word, instead in tables.rows("gendered", ",")},
+        neutral={row[0]: row[1] for row in tables.rows("gendered", ",")},
     )

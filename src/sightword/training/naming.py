@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from sightword.arrays import Floats, Ints
-from sightword.naming.concepts import TextClassifier
+from sightword.naming.concepts import ConceptDetectors, TextClassifier
 from sightword.naming.evidence import DirectToNoun, PictureSpace, Proposer
 from sightword.training import choice
+from sightword.training.concepts import corrected
 from sightword.training.descent import Batch, new_network, trained
 from sightword.training.examples import Examples, joined
 from sightword.training.standins import StandIns
@@ -35,7 +36,7 @@ class NamingTrainer:
     def __init__(
         self,
         lexicon: Lexicon,
-        detectors: TextClassifier,
+        detectors: ConceptDetectors,
         likeness: TextClassifier,
         pictures: Examples,
         standins: StandIns,
@@ -59,7 +60,11 @@ class NamingTrainer:
         network.weights[-1][:] *= 0.1
         network.biases[-1][:] = np.log((counts[common] + 1) / len(captions))
         network = trained(
-            network, lambda: self._batch(self._standins.draw_with_objects(256), common), 2200, 3e-3, decay=0.1
+            network,
+            lambda: self._batch(self._standins.draw_with_objects(256), common),
+            2200,
+            3e-3,
+            decay=0.1,
         )
         untrained = Proposer(
             self._lexicon,
@@ -82,10 +87,13 @@ class NamingTrainer:
             mixed = joined([self._standins.noisy(real, 0.6), self._standins.draw_with_objects(64)])
             return self._batch(mixed, proposer.direct.names)
 
-        direct = replace(proposer.direct, network=trained(proposer.direct.network, batch, 250, 5e-4))
+        direct = replace(
+            proposer.direct, network=trained(proposer.direct.network, batch, 250, 5e-4)
+        )
         seen = self._sighted(pictures, each=16)
         seen += self._sightings.sample(len(seen.concepts), self._random)
-        return self._with_choice(replace(proposer, direct=direct), seen, steps=200)
+        detectors = corrected(proposer.detectors, pictures, self._space.mean)
+        return self._with_choice(replace(proposer, direct=direct, detectors=detectors), seen, 200)
 
     def held_out(self, start: Proposer) -> list[tuple[Proposer, Ints]]:
         """For each fold, a proposer that has not seen it, and its rows.

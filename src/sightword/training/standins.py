@@ -71,12 +71,15 @@ class StandIns:
         scenes = self.captions[self._rows(self._caption_shares, placed)]
         objects = self._rows(self._object_shares, placed)
         alone = self._random.random(placed) < OBJECT_ALONE
-        size = np.where(alone, 1, self._random.uniform(0.4, 0.8, placed)).astype(np.float32)[:, None]
+        size = np.where(alone, 1, self._random.uniform(0.4, 0.8, placed)).astype(np.float32)[
+            :, None
+        ]
         background = np.sqrt(1 - size**2) * (scenes.vectors - self._mean)
         composed = Examples(
             self._mean + size * self._object_offsets[objects] + background,
             scenes.names.multiply(~alone[:, None]).maximum(self._objects.names[objects]),
             np.where(alone, self._objects.describers[objects], scenes.describers),
+            scenes.concepts,
         )
         return joined([self.draw(count - placed), self.noisy(composed, 1.0)])
 
@@ -94,27 +97,28 @@ class StandIns:
         return self._mean + unit(texts - self._text_mean) @ self._to_picture
 
     def _noises(self, count: int) -> Floats:
-        noises: Floats = self._noise[self._random.integers(NOISE_SAMPLES, size=count)]
-        return noises
+        return self._noise[self._random.integers(NOISE_SAMPLES, size=count)]
 
 
 def lone_objects(lexicon: Lexicon, concept_vectors: Floats) -> tuple[Examples, Floats]:
     """Each concept under its nearest everyday names, and how often to draw it."""
     is_everyday = (lexicon.traces != NONE) & (lexicon.traces < lexicon.everyday)
     concepts = np.flatnonzero(is_everyday.any(axis=1))
-    traces, levels, is_everyday = (a[concepts] for a in (lexicon.traces, lexicon.levels, is_everyday))
+    traces, levels, is_everyday = (
+        a[concepts] for a in (lexicon.traces, lexicon.levels, is_everyday)
+    )
     nearest = np.arange(len(concepts)), is_everyday.argmax(axis=1)
     targets = np.where(levels == levels[nearest][:, None], 1, 0.25).astype(np.float32)
     cells = np.nonzero(is_everyday)[0], traces[is_everyday]
     names = sparse.csr_matrix((targets[is_everyday], cells), (len(concepts), len(lexicon.names)))
     # A name with hundreds of kinds ("bird") is drawn more often, but not hundreds of times more.
     weights = np.bincount(traces[nearest])[traces[nearest]] ** -0.75
-    return Examples(concept_vectors[concepts], names, np.full(len(concepts), 2, np.float32)), weights
+    describers = np.full(len(concepts), 2, np.float32)
+    return Examples(concept_vectors[concepts], names, describers, concepts), weights
 
 
 def _linear_map(texts: Floats, pictures: Floats) -> Floats:
     identity = np.eye(texts.shape[1], dtype=np.float32)
     gain = (texts * pictures).sum() / len(texts)
     rest = np.linalg.solve(texts.T @ texts + RIDGE * identity, texts.T @ (pictures - gain * texts))
-    result: Floats = gain * identity + rest
-    return result
+    return gain * identity + rest

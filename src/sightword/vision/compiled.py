@@ -105,7 +105,10 @@ def _compile(stem: Path, build: Callable[[bool], Any], probe: Mapping[str, Array
     fastest: tuple[float, str, Any] | None = None
     for precision in ("bf16", "f32") if native else ("f32",):
         for int8 in (True, False):
-            model = _core().compile_model(build(int8), "CPU", _settings(precision, alone=False))
+            try:
+                model = _core().compile_model(build(int8), "CPU", _settings(precision, False))
+            except RuntimeError:
+                continue  # a processor can report bfloat16 and yet be kept from using it
             if _agrees(model(probe["input"])[0], probe):
                 seconds = min(_time(model, probe["input"]) for _ in range(5))
                 if fastest is None or seconds < fastest[0]:
@@ -120,8 +123,8 @@ def _compile(stem: Path, build: Callable[[bool], Any], probe: Mapping[str, Array
                 raise ModelError(f"cannot write to {path.parent}: {error.strerror}") from error
             return path
     raise ModelError(
-        "the encoder gives wrong answers, so its weights are probably damaged. "
-        f"Delete {stem.parent.parent} and try again."
+        "the encoder does not run or gives wrong answers. Its weights may be damaged: "
+        f"delete {stem.parent.parent} and try again."
     )
 
 

@@ -83,8 +83,10 @@ def _open(file: BinaryIO, suffix: str, needed: int) -> Image.Image:
         raise InputError("the file is damaged, truncated or not a picture in a supported format")
     check_size(*image.size)
     if image.format == "HEIF":
+        heif.check_whole(file)
         return heif.thumbnail(file, image, needed) or image
-    image.draft(None, (needed, needed))
+    # JPEG's own scaling is coarse, so leave the last step of the way to the filter.
+    image.draft(None, (needed * 3 // 2, needed * 3 // 2))
     return image
 
 

@@ -63,16 +63,15 @@ def _smoothing(ranges: Floats, weight: Floats) -> Floats:
     # A channel that was quiet on the sample may not be on other pictures.
     spread = np.maximum(spread, np.median(spread))
     largest = np.maximum(np.abs(weight).max(axis=0), 1e-5)
-    scale: Floats = spread**SMOOTHING / largest ** (1 - SMOOTHING)
-    return scale
+    return spread**SMOOTHING / largest ** (1 - SMOOTHING)
 
 
 class TowerGraph:
     """Builds one tower.
 
     `ranges` holds, for each linear layer, the least, greatest and mean value of each input
-    channel, shaped (3, channels). With it the layers are int8. Without it they are float, and `probes`
-    collects their inputs, so that the ranges can be measured.
+    channel, shaped (3, channels). With it the layers are int8. Without it they are float, and
+    `probes` collects their inputs, so that the ranges can be measured.
     """
 
     def __init__(self, weights: Mapping[str, Array], ranges: Mapping[str, Array] | None) -> None:

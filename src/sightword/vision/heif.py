@@ -1,4 +1,4 @@
-"""The thumbnail inside a HEIC photo, which decodes some fifty times faster than the photo.
+"""What pi-heif leaves undone: noticing truncation, and decoding a photo's thumbnail.
 
 pi-heif lists thumbnails but decodes only main pictures. So we hand it a copy of the file in which
 the thumbnail is marked as the main picture. The boxes are those of ISO/IEC 14496-12.
@@ -7,9 +7,21 @@ the thumbnail is marked as the main picture. The boxes are those of ISO/IEC 1449
 import io
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import BinaryIO
 
 from PIL import Image
+
+from sightword.errors import InputError
+
+
+def check_whole(file: BinaryIO) -> None:
+    """The decoder leaves the missing tiles of a truncated photo blank, without a word."""
+    file.seek(0)
+    data = file.read()
+    with suppress(struct.error):  # some cameras append data of their own
+        if any(kind == b"mdat" and end > len(data) for kind, _, end in _boxes(data, 0, len(data))):
+            raise InputError("the picture is truncated")
 
 
 def thumbnail(file: BinaryIO, photo: Image.Image, needed: int) -> Image.Image | None:
@@ -20,7 +32,7 @@ def thumbnail(file: BinaryIO, photo: Image.Image, needed: int) -> Image.Image | 
     try:
         small = Image.open(io.BytesIO(_promote_thumbnail(file.read())), formats=["HEIF"])
         small.load()
-    except (KeyError, struct.error, OSError, ValueError, EOFError, RuntimeError):
+    except (LookupError, struct.error, OSError, ValueError, EOFError, RuntimeError):
         return None
     same_shape = abs(small.width / small.height * photo.height / photo.width - 1) < 0.02
     return small if same_shape and min(small.size) >= needed else None
@@ -43,7 +55,7 @@ def _promote_thumbnail(original: bytes) -> bytearray:
     raise ValueError("no thumbnail of the main picture")
 
 
-def _boxes(data: bytearray, start: int, end: int) -> Iterator[tuple[bytes, int, int]]:
+def _boxes(data: bytes | bytearray, start: int, end: int) -> Iterator[tuple[bytes, int, int]]:
     """Each box's type, and where its content starts and ends."""
     while start < end:
         size, kind = struct.unpack_from(">I4s", data, start)
@@ -51,7 +63,7 @@ def _boxes(data: bytearray, start: int, end: int) -> Iterator[tuple[bytes, int, 
         if size == 1:
             (size,), header = struct.unpack_from(">Q", data, start + 8), 16
         size = size or end - start
-        if size < header or start + size > end:
-            raise ValueError("truncated")  # the full decoder then reports it
+        if size < header:
+            return
         yield kind, start + header, start + size
         start += size

@@ -30,7 +30,9 @@ def open_raw(file: BinaryIO, needed: int) -> Image.Image | None:
                 shot.postprocess(half_size=True, use_camera_wb=True)
             )
         except libraw.LibRawError as error:
-            raise InputError("the RAW file is damaged, truncated or from an unknown camera") from error
+            raise InputError(
+                "the RAW file is damaged, truncated or from an unknown camera"
+            ) from error
 
 
 def _libraw() -> Any:
