@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from sightword.errors import UsageError
 
 TOP = 10
-MIN_SCORE = 0.4
+MIN_SCORE = 0.45
 
 Use = Literal["auto", "pixels"]
 People = Literal["any", "neutral"]

@@ -30,7 +30,7 @@ class Selector:
     def __init__(self, lexicon: Lexicon, neutral: bool = False) -> None:
         self._lexicon = lexicon
         self._instead = lexicon.neutral if neutral else {}
-        self._hidden = [lexicon.sense(name) for name in self._instead]
+        self._hidden = [lexicon.sense(name) for name in self._instead if name in lexicon.name_index]
         general = {lexicon.sense(name): name for name in lexicon.general}
         self._general = dict(sorted(general.items(), key=lambda item: lexicon.kinds[item[0]]))
 

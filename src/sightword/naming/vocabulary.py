@@ -106,7 +106,8 @@ class Vocabulary:
 def _synonyms(lexicon: Lexicon, word: str) -> list[int]:
     if word not in lexicon.name_index:
         return []
-    return [lexicon.name_index[name] for name in sorted(lexicon.synonyms.get(word, [word]))]
+    synonyms = sorted(lexicon.synonyms.get(word, [word]))
+    return [lexicon.name_index[name] for name in synonyms if name in lexicon.name_index]
 
 
 def _senses(lexicon: Lexicon, name: str) -> list[int]:

@@ -121,7 +121,8 @@ def train_naming(
     paired = described(_embedded(sources.coco + sources.figures), captions)
     listed = {row[0]: row[1:] for row in tables.rows("object-nouns", ",")}
     nouns = [listed[row["id"]] for row in sources.objects]
-    objects = labelled(lexicon, _embedded(sources.objects), nouns, [5] * len(nouns))
+    # These lists are as long as the nouns of two captions.
+    objects = labelled(lexicon, _embedded(sources.objects), nouns, [2] * len(nouns))
     classes = [lexicon.concept_index.get(row["concepts"][0], NONE) for row in sources.objects]
     pictures = joined([paired, replace(objects, concepts=np.array(classes))])
     standins = StandIns(

@@ -16,8 +16,6 @@ from sightword.words.phrases import English
 DESCRIBERS = 5
 # More describers list more nouns: the log odds of a noun grow by this times the log of their count.
 LISTING_GROWTH = 0.7
-# Of a picture's captions, so many are embedded to stand in for it. The nouns of all are its labels.
-CAPTIONS_EMBEDDED = 2
 
 
 @dataclass(frozen=True)
@@ -57,9 +55,8 @@ def joined(parts: Sequence[Examples]) -> Examples:
 
 def caption_vectors(captions: Sequence[Sequence[str]]) -> Floats:
     """One vector for each picture's captions."""
-    used = [texts[:CAPTIONS_EMBEDDED] for texts in captions]
-    starts = np.cumsum([0, *map(len, used)])[:-1]
-    return unit(np.add.reduceat(text_embeddings([t for texts in used for t in texts]), starts))
+    starts = np.cumsum([0, *map(len, captions)])[:-1]
+    return unit(np.add.reduceat(text_embeddings([t for texts in captions for t in texts]), starts))
 
 
 def caption_nouns(

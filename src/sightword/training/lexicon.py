@@ -11,7 +11,7 @@ TRACE_LEVELS = 5
 TRACE_LENGTH = 14
 # Without an everyday word, a synset with more kinds than this is taxonomy: "carnivore".
 MOST_KINDS = 45
-_ATTRIBUTE, _BODY, _PERSON, _SHAPE = 7, 8, 18, 25  # WordNet's lexicographer files
+_ACT, _ATTRIBUTE, _BODY, _PERSON, _SHAPE = 4, 7, 8, 18, 25  # WordNet's lexicographer files
 _HUMAN = {"person.n.01", "people.n.01", "hominid.n.01", "imaginary_being.n.01"}
 
 
@@ -118,6 +118,8 @@ class _Words:
 
     def own_name(self, synset: Synset, everyday: Collection[str]) -> str | None:
         """The synset's first word that is in use, and would be understood in this sense."""
+        if synset.lexfile == _ACT:  # "jumping" is no thing
+            return None
         for word in (lemma.lower() for lemma in self.usable(synset)[:3]):
             is_free = word not in everyday and word not in self._not_things and len(word) > 2
             is_plural = word.endswith("s") and word[:-1] in self._wordnet.senses  # "brakes"
@@ -185,5 +187,5 @@ def _tabulate(
         general=sorted(tables.words("general")),
         vague=sorted(tables.words("vague")),
         narrower=narrower,
-        neutral={row[0]: row[1] for row in tables.rows("gendered", ",")},
+        neutral={word: row[0] for row in tables.rows("gendered", ",") for word in row[1:]},
     )
