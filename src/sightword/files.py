@@ -2,13 +2,17 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import platformdirs
 
-from sightword.errors import ModelError
+from sightword.errors import ModelError, SightwordError, UsageError
+
+# What file managers leave in any folder that they show.
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 def cache_folder(name: str) -> Path:
@@ -29,7 +33,7 @@ def cache_folder(name: str) -> Path:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft path that takes the place of `path` only if the block ends without an error."""
     path = path.resolve()  # write through a link, not over it
-    draft = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.tmp")
+    draft = _draft_of(path)
     try:
         yield draft
         with draft.open("rb+") as written:
@@ -39,3 +43,56 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_folder(folder: Path, patterns: Collection[str], marker: str) -> None:
+    """Refuse an output folder unless it is new, empty, or holds only an earlier output of the same
+    sort: `marker`, and nothing outside `patterns`."""
+    target = folder.resolve()
+    try:
+        if target.exists() and not target.is_dir():
+            raise UsageError(f"{folder} is a file; the output must be a folder")
+        if Path.cwd().is_relative_to(target) or target.is_mount():
+            raise UsageError(f"{folder} cannot be replaced as a whole; name a new folder inside it")
+        parent = next(above for above in target.parents if above.exists())
+        if not parent.is_dir() or not os.access(parent, os.W_OK):
+            raise UsageError(
+                f"cannot write {folder}: {parent} is not a folder that you can write to"
+            )
+        is_ours = (target / marker).is_file()
+        for path in target.rglob("*"):
+            name = path.relative_to(target).as_posix()
+            is_known = is_ours and any(fnmatchcase(name, pattern) for pattern in patterns)
+            if not is_known and path.name not in _LITTER:
+                raise UsageError(
+                    f"{folder} holds other files, such as {name}. "
+                    "Name a new or empty folder, or move them away."
+                )
+    except OSError as error:
+        raise UsageError(f"cannot use {folder}: {error.strerror}") from error
+
+
+@contextmanager
+def replacing_folder(folder: Path, patterns: Collection[str], marker: str) -> Iterator[Path]:
+    """Like `replacing`, for a folder that passes `check_folder`."""
+    target = folder.resolve()
+    draft, old = _draft_of(target), _draft_of(target)
+    try:
+        draft.mkdir(parents=True)
+        yield draft
+        check_folder(folder, patterns, marker)  # something may have been put there meanwhile
+        if target.exists():
+            shutil.copymode(target, draft)
+            target.rename(old)
+        draft.rename(target)
+    except OSError as error:
+        raise SightwordError(f"cannot write {folder}: {error.strerror}") from error
+    finally:
+        if old.exists() and not target.exists():
+            old.rename(target)
+        for leftover in (draft, old):
+            shutil.rmtree(leftover, ignore_errors=True)
+
+
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.tmp")

@@ -7,7 +7,9 @@ under dotted field names. So renaming a field changes the format.
 import dataclasses
 import json
 import os
+import types
 import typing
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -16,9 +18,9 @@ from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load, save
 
-from sightword.arrays import quantise
+from sightword.arrays import Floats, quantise
 from sightword.errors import ModelError
 from sightword.files import replacing
 from sightword.naming.namer import NamingModel
@@ -29,13 +31,20 @@ FORMAT = 1
 DEFAULT = Path(__file__).with_name("models") / "default"
 
 # The large files that training seldom changes are kept apart from the small ones that it does.
+_LEXICON = "naming.method.knowledge.lexicon."
+_CONCEPT_VECTORS = "naming.method.knowledge.detectors.by_text.vectors"
+_NAME_VECTORS = "naming.method.knowledge.likeness.vectors"
 _FILES = {
     "english.": "english",
-    "naming.proposer.lexicon.": "lexicon",
-    "naming.proposer.detectors.by_text.vectors": "vectors",
-    "naming.proposer.likeness.vectors": "vectors",
+    _LEXICON: "lexicon",
+    _CONCEPT_VECTORS: "vectors",
+    _NAME_VECTORS: "vectors",
+    "naming.method.knowledge.pictures.": "pictures",
     "naming.": "naming",
 }
+_SUFFIXES = (".json", ".safetensors")
+CARD = "README.md"
+FILE_NAMES = {"model.json", CARD, *(stem + end for stem in _FILES.values() for end in _SUFFIXES)}
 
 
 class Model:
@@ -56,6 +65,7 @@ class Model:
                 raise ModelError(
                     f"{self.folder} was trained for another encoder: {about['encoder']}"
                 )
+            self._checksums = dict(about["checksums"])
 
     @cached_property
     def naming(self) -> NamingModel:
@@ -65,12 +75,23 @@ class Model:
     def english(self) -> English:
         return typing.cast(English, self._load(English, "english"))
 
+    def values(self, stem: str) -> dict[str, Any]:
+        """What one pair of files holds, by dotted field name."""
+        with self._reading():
+            text, tensors = (self._checked(stem + suffix) for suffix in _SUFFIXES)
+            return json.loads(text) | load(tensors)
+
+    def _checked(self, name: str) -> bytes:
+        content = (self.folder / name).read_bytes()
+        if zlib.crc32(content) != self._checksums[name]:
+            raise ValueError(f"{name} is not as it was written")
+        return content
+
     def _load(self, kind: type, part: str) -> Any:
         values: dict[str, Any] = {}
+        for stem in {stem for prefix, stem in _FILES.items() if prefix.startswith(part)}:
+            values |= self.values(stem)
         with self._reading():
-            for stem in {stem for prefix, stem in _FILES.items() if prefix.startswith(part)}:
-                values |= json.loads((self.folder / f"{stem}.json").read_bytes())
-                values |= load_file(self.folder / f"{stem}.safetensors")
             return _assemble(kind, part, values)
 
     @contextmanager
@@ -89,20 +110,36 @@ def save_model(folder: Path, naming: NamingModel, english: English) -> None:
         stem = next(stem for prefix, stem in _FILES.items() if key.startswith(prefix))
         if not isinstance(value, np.ndarray):
             plain[stem][key] = value
-        elif stem == "vectors":
+        elif key.endswith(".vectors"):
             arrays[stem][key], arrays[stem][key + ".scale"] = quantise(value)
         else:
             is_large = value.dtype.kind == "f" and value.size > 50_000
             arrays[stem][key] = np.ascontiguousarray(value, np.float16 if is_large else None)
 
     contents = {f"{stem}.safetensors": save(tensors) for stem, tensors in arrays.items()}
-    plain["model"] = {"format": FORMAT, "encoder": recipe.PICTURES}
-    for stem, values in plain.items():
-        contents[f"{stem}.json"] = json.dumps(values, separators=(",", ":")).encode() + b"\n"
+    contents |= {f"{stem}.json": _as_json(values) for stem, values in plain.items()}
+    checksums = {name: zlib.crc32(content) for name, content in contents.items()}
+    about = {"format": FORMAT, "encoder": recipe.PICTURES, "checksums": checksums}
+    contents["model.json"] = _as_json(about)
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in contents.items():
         with replacing(folder / name) as draft:
             draft.write_bytes(content)
+
+
+def stored_vectors(folder: Path) -> tuple[dict[str, Floats], dict[str, Floats]]:
+    """A model's text vectors by concept and by name, whatever the form of its other parts."""
+    model = Model(folder)
+    values = model.values("lexicon") | model.values("vectors")
+    of_concepts, of_names = (
+        dict(zip(values[_LEXICON + keys], _assemble(None, vectors, values), strict=False))
+        for keys, vectors in (("concepts", _CONCEPT_VECTORS), ("names", _NAME_VECTORS))
+    )
+    return of_concepts, of_names
+
+
+def _as_json(values: dict[str, Any]) -> bytes:
+    return json.dumps(values, separators=(",", ":")).encode()  # no line end for git to convert
 
 
 def _take_apart(value: Any, key: str) -> Iterator[tuple[str, Any]]:
@@ -117,6 +154,8 @@ def _take_apart(value: Any, key: str) -> Iterator[tuple[str, Any]]:
 
 
 def _assemble(kind: Any, key: str, values: dict[str, Any]) -> Any:
+    if isinstance(kind, types.UnionType):  # a part that may be None
+        return None if key in values else _assemble(typing.get_args(kind)[0], key, values)
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
         fields = dataclasses.fields(kind)
         return kind(**{f.name: _assemble(f.type, f"{key}.{f.name}", values) for f in fields})

@@ -7,9 +7,13 @@ from sightword.errors import UsageError
 
 TOP = 10
 MIN_SCORE = 0.45
+# So many errors are repeated on standard error.
+ERRORS_SHOWN = 20
 
 Use = Literal["auto", "pixels"]
 People = Literal["any", "neutral"]
+Training = Literal["adapt", "scratch", "paper"]
+ReportFormat = Literal["table", "jsonl"]
 Format = Literal["table", "jsonl", "csv"]
 
 

@@ -34,6 +34,7 @@ class Picture:
         context: the sentences that refer to the picture.
         labels: what training reads, such as `nouns` and `concepts`. Tagging never looks at it.
         error: set by a reader on a row that it could not understand.
+        origin: set by a reader, for messages: "photos.csv, line 3".
     """
 
     image: ImageSource | None = None
@@ -43,6 +44,7 @@ class Picture:
     context: Sequence[str] = ()
     labels: Mapping[str, Any] = field(default_factory=dict, repr=False)
     error: str | None = None
+    origin: str | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if self.box is not None:
@@ -50,7 +52,7 @@ class Picture:
         if isinstance(self.context, str):
             object.__setattr__(self, "context", [self.context])
         if self.id is None:
-            object.__setattr__(self, "id", self.path)
+            object.__setattr__(self, "id", self.path or self.origin)
 
     @property
     def path(self) -> str | None:
@@ -59,6 +61,11 @@ class Picture:
     @property
     def captions(self) -> list[str]:
         return [self.caption] if isinstance(self.caption, str) else list(self.caption or ())
+
+
+def is_part(box: Box | None) -> bool:
+    """Whether a box picks out a thing, and is not just the whole picture."""
+    return box is not None and min(box[2:]) < 1 - BOX_SLACK
 
 
 def _checked_box(box: Box) -> tuple[float, float, float, float]:
@@ -76,6 +83,21 @@ def _checked_box(box: Box) -> tuple[float, float, float, float]:
 
 
 @dataclass(frozen=True)
+class Explanation:
+    """Why a term was given.
+
+    Attributes:
+        concepts: the detected concepts that it can name, with their probabilities.
+        alternatives: the other names that were considered for it, with their `visible`.
+        scores: the main probabilities that the ranker read.
+    """
+
+    concepts: dict[str, float]
+    alternatives: dict[str, float]
+    scores: dict[str, float]
+
+
+@dataclass(frozen=True)
 class Term:
     """A word or phrase for one thing in a picture.
 
@@ -88,6 +110,7 @@ class Term:
         specific: the finest concept under it that we are sure of, such as "cocker spaniel".
         wikidata: its Wikidata item, where known.
         evidence: where it was found.
+        explanation: only when asked for.
     """
 
     term: str
@@ -97,6 +120,13 @@ class Term:
     specific: str | None = None
     wikidata: str | None = None
     evidence: tuple[str, ...] = ("pixels",)
+    explanation: Explanation | None = field(default=None, hash=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        record = vars(self) | {"evidence": list(self.evidence)}
+        if record.pop("explanation"):
+            record["explanation"] = dict(vars(self.explanation))
+        return record
 
 
 @dataclass(frozen=True)
@@ -116,6 +146,6 @@ class Tags:
         """The record as `sightword tag` writes it in JSON Lines."""
         record = vars(self) | {
             "context": list(self.context),
-            "terms": [vars(term) | {"evidence": list(term.evidence)} for term in self.terms],
+            "terms": [term.to_dict() for term in self.terms],
         }
         return {k: v for k, v in record.items() if v is not None or k not in ("image", "box")}

@@ -16,7 +16,7 @@ from sightword.naming.namer import Namer
 from sightword.naming.vocabulary import Vocabulary
 from sightword.options import MIN_SCORE, TOP, People, Use, check_options
 from sightword.parallel import batched, map_in_order
-from sightword.records import ImageSource, Picture, Tags
+from sightword.records import ImageSource, Picture, Tags, is_part
 from sightword.vision import recipe
 from sightword.vision.compiled import cores
 from sightword.vision.decoding import decode
@@ -41,6 +41,7 @@ class Tagger:
         use: the evidence to use. "auto" and "pixels" both name from the pixels.
         people: "neutral" says "person" and "child" for "man", "woman", "boy" and "girl".
         vocabulary: the only terms that may be given, or the path of a file with one a line.
+        explain: give each term its `explanation`.
 
     Raises:
         UsageError: an argument is out of range, or the vocabulary cannot be read.
@@ -56,12 +57,15 @@ class Tagger:
         use: Use = "auto",
         people: People = "any",
         vocabulary: str | os.PathLike[str] | Iterable[str] | None = None,
+        explain: bool = False,
     ) -> None:
         check_options(top, min_score, use, people)
         self._model = Model(model)
         self._encoder = PictureEncoder()
         own_terms = None if vocabulary is None else self._vocabulary(vocabulary)
-        self._namer = Namer(self._model.naming, top, min_score, people == "neutral", own_terms)
+        self._namer = Namer(
+            self._model.naming, top, min_score, people == "neutral", own_terms, explain
+        )
 
     def tag(self, picture: "Picture | ImageSource") -> Tags:
         """Name one picture. If it cannot be read, the result's `error` says why."""
@@ -85,10 +89,15 @@ class Tagger:
         return jobs, self._encoder.encode([picture for picture, _ in jobs])
 
     def _name(self, jobs: Sequence[_Job], encoded: Sequence[Encoded]) -> list[Tags]:
-        vectors = [result.vector for result in encoded if result.vector is not None]
+        good = [
+            (r.vector, tags.box)
+            for (_, tags), r in zip(jobs, encoded, strict=True)
+            if r.vector is not None
+        ]
+        vectors, boxed = np.array([v for v, _ in good]), np.array([is_part(box) for _, box in good])
         # The cores are the encoder's: idle BLAS threads would spin on them.
         with self._blas.limit(limits=1):
-            named = iter(self._namer(np.stack(vectors)) if vectors else ())
+            named = iter(self._namer(vectors, boxed) if good else ())
         results = []
         for (_, tags), result in zip(jobs, encoded, strict=True):
             kind, terms = (None, []) if result.vector is None else next(named)
@@ -105,7 +114,7 @@ class Tagger:
         terms = read_terms(source) if is_path else clean_terms(source)  # type: ignore[arg-type]
         naming = self._model.naming
         singular = self._model.english.singular
-        return Vocabulary(terms, naming.proposer, naming.outsiders, singular, _term_vectors)
+        return Vocabulary(terms, naming.method.knowledge, naming.outsiders, singular, _term_vectors)
 
 
 def _term_vectors(terms: Sequence[str]) -> Floats:

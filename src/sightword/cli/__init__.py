@@ -8,7 +8,10 @@ from typing import Annotated
 import typer
 
 from sightword import __version__
+from sightword.cli.catalogue import catalogue
 from sightword.cli.download import download
+from sightword.cli.evaluate import evaluate
+from sightword.cli.fit import fit
 from sightword.cli.tag import tag
 from sightword.errors import SightwordError
 
@@ -19,6 +22,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(tag)
+app.command()(fit)
+app.command("eval")(evaluate)
+app.command()(catalogue)
 app.command()(download)
 
 

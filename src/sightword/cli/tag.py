@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sightword.options import MIN_SCORE, TOP, Format, People, Use, check_options
+from sightword.cli.labelled import ModelFolder
+from sightword.options import ERRORS_SHOWN, MIN_SCORE, TOP, Format, People, Use, check_options
 
 if TYPE_CHECKING:
     from sightword.progress import Bar
     from sightword.records import Tags
-
-# So many errors are repeated on standard error. All are in the results.
-ERRORS_SHOWN = 20
 
 
 def tag(
@@ -35,9 +33,10 @@ def tag(
     vocabulary: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Give only these terms, one a line.")
     ] = None,
-    model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A model folder to use, not the shipped one.")
-    ] = None,
+    model: ModelFolder = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Give each term's concepts, rival names and scores.")
+    ] = False,
     output_format: Annotated[
         Format | None,
         typer.Option(
@@ -69,18 +68,24 @@ def tag(
     from sightword.tagger import Tagger
 
     tagger = Tagger(
-        model, top=top, min_score=min_score, use=use, people=people, vocabulary=vocabulary
+        model,
+        top=top,
+        min_score=min_score,
+        use=use,
+        people=people,
+        vocabulary=vocabulary,
+        explain=explain,
     )
     out.prepare_stdout()
     with progress.bar("Naming", "pictures") as bar, out.opened(output) as stream:
         if bar.is_drawn:
             _count_in_background(inputs, bar)
         tally = _Tally(bar, repeat_errors=not stream.isatty())
-        WRITERS[output_format](tally.watch(tagger.tag_all(pictures)), stream)
+        WRITERS[output_format](tally.watch(tagger.tag_all(pictures)), stream, explain)
 
     if skipped:
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in skipped.most_common(6))
-        progress.say(f"Skipped {skipped.total():,} that are not pictures: {kinds}")
+        progress.say(f"Other files skipped: {skipped.total():,} ({kinds})")
     if not tally.records:
         progress.say("No pictures were found.")
     if tally.errors:

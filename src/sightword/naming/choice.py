@@ -33,12 +33,12 @@ class IsDescribed:
 class NameChoice:
     """p(y | x, s, u = 1), proportional to exp(w[y] . x + prior[s, y]) over the trace of s.
 
-    All concepts that can be called y share w[y]. So what tells "apple" from "fruit" holds for a
-    variety of apple that was never in the training pictures.
+    In the paper each concept has its own w[y]. By default all concepts that can be called y share
+    it, so what tells "apple" from "fruit" holds for a variety that was never in training.
 
     Attributes:
-        classifiers: linear, with an output for each common name. Rare names share the last.
-        output: (names,) each name's output.
+        classifiers: linear.
+        output: like the lexicon's `traces`; the output of `classifiers` for each entry.
         prior: like the lexicon's `traces`.
     """
 
@@ -49,8 +49,22 @@ class NameChoice:
     def __call__(self, lexicon: Lexicon, scenes: Floats, concepts: Ints) -> Floats:
         """(pictures, k, trace length), zero where a trace has ended."""
         traces = lexicon.traces[concepts]
-        outputs = self.output[traces].reshape(len(scenes), -1)
+        outputs = self.output[concepts].reshape(len(scenes), -1)
         seen = np.take_along_axis(self.classifiers(scenes), outputs, axis=1).reshape(traces.shape)
         return softmax(np.where(traces == NONE, -1e4, seen + self.prior[concepts])) * (
             traces != NONE
         )
+
+
+@dataclass(frozen=True)
+class ConceptRecord:
+    """What training found for each detectable concept: the paper's AUX features.
+
+    Attributes:
+        shares: like the lexicon's `traces`; each name's share of the concept's uses.
+        described_accuracy, choice_accuracy: of its two classifiers, by cross-validation.
+    """
+
+    shares: Floats
+    described_accuracy: Floats
+    choice_accuracy: Floats

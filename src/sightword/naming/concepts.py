@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sightword.arrays import Floats, Ints, log_softmax, top_k
+from sightword.arrays import Floats, Ints, log_softmax, sigmoid, top_k
 from sightword.ranking.network import Network
 from sightword.words.lexicon import NONE, Lexicon
 
@@ -12,6 +12,8 @@ from sightword.words.lexicon import NONE, Lexicon
 DETECTED = 48
 # The encoder's own scale is 113. Some texts are near every picture, and lose this share of that.
 SCALE, HUB_CORRECTION = 115.0, 0.45
+# The paper takes a concept to be in a picture from this presence.
+PRESENT = 0.95
 
 
 @dataclass(frozen=True)
@@ -37,31 +39,48 @@ def likeness_classifier(vectors: Floats, picture_mean: Floats) -> TextClassifier
 
 
 @dataclass(frozen=True)
-class ConceptDetectors:
-    """A linear classifier for each detectable concept.
+class Learned:
+    """Linear classifiers of embeddings, for the concepts that had labelled pictures.
 
     Attributes:
-        by_text: from the lexicon's text vectors, which every concept has.
-        learned: the concepts for which there were labelled pictures.
-        correction: linear, with an output for each of `learned`, added to its logit.
+        output: (detectable concepts,) each concept's output of `classifiers`, or `NONE`.
+    """
+
+    classifiers: Network
+    output: Ints
+
+    def __call__(self, embeddings: Floats) -> tuple[Ints, Floats]:
+        """The concepts that have a classifier, and their logits (pictures, those concepts)."""
+        concepts = np.flatnonzero(self.output != NONE)
+        return concepts, self.classifiers(embeddings)[:, self.output[concepts]]
+
+
+@dataclass(frozen=True)
+class ConceptDetectors:
+    """Attributes:
+    by_text: from the lexicon's text vectors, which every concept has.
+    pulls: added to those logits, for a labelled concept and the kinds of it.
+    present: equation 1 itself, for the concepts with enough labelled pictures.
     """
 
     by_text: TextClassifier
-    learned: Ints
-    correction: Network
+    pulls: Learned
+    present: Learned
 
     def logits(self, embeddings: Floats) -> Floats:
         logits = self.by_text.logits(embeddings)
-        logits[:, self.learned] += self.correction(embeddings)
+        concepts, pulls = self.pulls(embeddings)
+        logits[:, concepts] += pulls
         return logits
 
 
 @dataclass(frozen=True)
 class Detections:
     """Attributes:
-    log_probability: (pictures, detectable concepts) log p(s | x).
-    concepts: (pictures, DETECTED) the likeliest concepts, best first.
-    probability: like `concepts`.
+    log_probability: (pictures, detectable concepts) a softmax, in which the concepts compete.
+    concepts: (pictures, DETECTED) those most surely present, best first.
+    probability: like `concepts`; their share of that softmax.
+    presence: like `concepts`; p(s = 1 | x), each concept on its own and at even prior odds.
     mass: (pictures, concepts + 1) the probability of each concept or any kind of it.
         The last column is zero, so that `NONE` can index it.
     """
@@ -69,15 +88,21 @@ class Detections:
     log_probability: Floats
     concepts: Ints
     probability: Floats
+    presence: Floats
     mass: Floats
 
 
 def detect(detectors: ConceptDetectors, lexicon: Lexicon, embeddings: Floats) -> Detections:
     log_probability = log_softmax(detectors.logits(embeddings))
-    concepts = top_k(log_probability, DETECTED)
+    # Without labels, the odds of a concept are its probability over that of an average concept.
+    odds = log_probability + np.float32(np.log(lexicon.detectable))
+    labelled, learned_odds = detectors.present(embeddings)
+    odds[:, labelled] = learned_odds
+    concepts = top_k(odds, DETECTED)
     probability = np.exp(np.take_along_axis(log_probability, concepts, axis=1))
+    presence = sigmoid(np.take_along_axis(odds, concepts, axis=1))
     mass = sum_by(lexicon.above[concepts], probability[..., None], len(lexicon.concepts) + 1)
-    return Detections(log_probability, concepts, probability, mass)
+    return Detections(log_probability, concepts, probability, presence, mass)
 
 
 def sum_by(columns: Ints, amounts: Floats, width: int) -> Floats:
@@ -87,4 +112,4 @@ def sum_by(columns: Ints, amounts: Floats, width: int) -> Floats:
     totals = np.zeros(len(columns) * width, np.float32)
     cells = (pictures * width + columns)[real]
     np.add.at(totals, cells, np.broadcast_to(amounts, columns.shape)[real].astype(np.float32))
-    return totals.reshape(-1, width)
+    return totals.reshape(len(columns), width)

@@ -8,10 +8,10 @@ from sightword.ranking.network import Network
 
 @dataclass(frozen=True)
 class KindClassifier:
-    """`scorer` takes centred embeddings, and has an output for each of `kinds`."""
+    """`scorer` takes embeddings, and has an output for each of `kinds`."""
 
     kinds: list[str]
     scorer: Network
 
-    def __call__(self, centred: Floats) -> list[str]:
-        return [self.kinds[best] for best in self.scorer(centred).argmax(axis=1)]
+    def __call__(self, embeddings: Floats) -> list[str]:
+        return [self.kinds[best] for best in self.scorer(embeddings).argmax(axis=1)]

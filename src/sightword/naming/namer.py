@@ -1,11 +1,14 @@
-"""The naming pipeline from end to end."""
+"""From embeddings to the terms that a user sees."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sightword.arrays import Floats, top_k
-from sightword.naming.evidence import Proposals, Proposer
+from sightword.arrays import Bools, Floats, top_k
+from sightword.naming.explanation import explain
+from sightword.naming.features import Features
 from sightword.naming.kinds import KindClassifier
+from sightword.naming.method import Method
+from sightword.naming.proposals import Proposals
 from sightword.naming.selection import Candidate, Selector
 from sightword.naming.vocabulary import Vocabulary
 from sightword.ranking.ranker import Ranker
@@ -15,13 +18,9 @@ from sightword.words.lexicon import NONE
 
 @dataclass(frozen=True)
 class NamingModel:
-    """Attributes:
-    ranker: scores the proposals.
-    outsiders: scores the terms of a user's vocabulary that the lexicon lacks.
-    """
+    """`outsiders` scores the terms of a user's vocabulary that the lexicon lacks."""
 
-    proposer: Proposer
-    ranker: Ranker
+    method: Method
     outsiders: Ranker
     kinds: KindClassifier
 
@@ -36,27 +35,32 @@ class Namer:
         min_score: float,
         neutral: bool = False,
         vocabulary: Vocabulary | None = None,
+        explained: bool = False,
     ) -> None:
         self._model = model
-        self._lexicon = model.proposer.lexicon
+        self._lexicon = model.method.knowledge.lexicon
         self._top = top
         self._min_score = min_score
         self._selector = Selector(self._lexicon, neutral)
         self._vocabulary = vocabulary
+        self._explained = explained
 
-    def __call__(self, embeddings: Floats) -> list[tuple[str, list[Term]]]:
-        proposals = self._model.proposer(embeddings)
-        visible = self._model.ranker(proposals.features)
+    def __call__(self, embeddings: Floats, boxed: Bools) -> list[tuple[str, list[Term]]]:
+        features, visible = self._model.method(embeddings, boxed)
         chosen = (
-            self._vocabulary(embeddings, proposals, visible, self._top)
+            self._vocabulary(features.proposals, visible, self._top)
             if self._vocabulary
-            else self._selected(proposals, visible)
+            else self._selected(features.proposals, visible)
         )
-        kinds = self._model.kinds(self._model.proposer.space.centred(embeddings))
-        return [
-            (kind, [self._term(c, mass) for c in best[: self._top] if c.visible >= self._min_score])
-            for kind, best, mass in zip(kinds, chosen, proposals.detections.mass, strict=True)
-        ]
+        terms = (
+            [
+                self._term(candidate, features, visible[row], row)
+                for candidate in best[: self._top]
+                if candidate.visible >= self._min_score
+            ]
+            for row, best in enumerate(chosen)
+        )
+        return list(zip(self._model.kinds(embeddings), terms, strict=True))
 
     def _selected(self, proposals: Proposals, visible: Floats) -> Iterator[list[Candidate]]:
         # All proposals take part, so that `top` and `min_score` only ever shorten one list.
@@ -67,15 +71,16 @@ class Namer:
             candidates = (
                 Candidate(self._lexicon.names[name], concept, score)
                 for name, concept, score in zip(*columns, strict=True)
+                if name != NONE
             )
-            yield self._selector(candidates, proposals.detections.mass[row])
+            yield self._selector(candidates, proposals.evidence.detections.mass[row])
 
-    def _term(self, candidate: Candidate, mass: Floats) -> Term:
+    def _term(self, candidate: Candidate, features: Features, visible: Floats, row: int) -> Term:
+        concept = candidate.concept
         return Term(
             candidate.name,
             round(candidate.visible, 4),
-            concept=None
-            if candidate.concept == NONE
-            else self._lexicon.concepts[candidate.concept],
-            specific=self._selector.specific(candidate, mass),
+            concept=None if concept == NONE else self._lexicon.concepts[concept],
+            specific=self._selector.specific(candidate, features.evidence.detections.mass[row]),
+            explanation=explain(candidate, features, visible, row) if self._explained else None,
         )

@@ -53,7 +53,10 @@ class Selector:
 
     def _preference(self, name: str) -> float:
         """Among names for one thing, the one with the highest score times this is given."""
-        if name in self._lexicon.vague or self._lexicon.name_index[name] >= self._lexicon.everyday:
+        if (
+            name in self._lexicon.vague
+            or not self._lexicon.everyday[self._lexicon.name_index[name]]
+        ):
             return RELUCTANCE
         return PHRASE if " " in name else 1
 

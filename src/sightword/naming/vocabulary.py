@@ -9,7 +9,8 @@ import numpy as np
 
 from sightword.arrays import Floats, Ints, log_sum_exp, top_k
 from sightword.naming.concepts import likeness_classifier
-from sightword.naming.evidence import Proposals, Proposer
+from sightword.naming.knowledge import Knowledge
+from sightword.naming.proposals import Proposals
 from sightword.naming.selection import Candidate
 from sightword.ranking.ranker import Ranker
 from sightword.words.lexicon import NONE, Lexicon, padded
@@ -19,35 +20,31 @@ LEAST_MASS = 0.3
 
 
 def outsider_features(
-    proposer: Proposer, embeddings: Floats, vectors: Floats, rivals: Floats
+    knowledge: Knowledge, embeddings: Floats, vectors: Floats, rivals: Floats
 ) -> dict[str, Floats]:
     """All that is known of a term outside the lexicon, from its text vector: (pictures, terms).
 
     `rivals` is the log of the summed exponentials of the other names' likeness logits.
     """
-    logits = likeness_classifier(vectors, proposer.space.mean).logits(embeddings)
-    return {"odds": logits - rivals, "above usual": (embeddings - proposer.space.mean) @ vectors.T}
+    logits = likeness_classifier(vectors, knowledge.space.mean).logits(embeddings)
+    return {"odds": logits - rivals, "above usual": (embeddings - knowledge.space.mean) @ vectors.T}
 
 
 class Vocabulary:
     def __init__(
         self,
         terms: Sequence[str],
-        proposer: Proposer,
+        knowledge: Knowledge,
         outsiders: Ranker,
         singular: Callable[[str], str],
         embed: Callable[[Sequence[str]], Floats],
     ) -> None:
         """`embed` gives the text vectors of terms. It is called only if the lexicon lacks some."""
         self._terms = list(terms)
-        self._proposer = proposer
+        self._knowledge = knowledge
         self._outsiders = outsiders
-        lexicon = proposer.lexicon
-        by_lemma: dict[str, list[int]] = {}
-        for concept, lemmas in enumerate(lexicon.lemmas):
-            for lemma in lemmas:
-                by_lemma.setdefault(lemma.lower(), []).append(concept)
-
+        lexicon = knowledge.lexicon
+        by_lemma = lexicon.by_lemma
         names, senses = [], []
         for term in terms:
             word = " ".join(term.lower().replace("_", " ").split())
@@ -64,16 +61,14 @@ class Vocabulary:
             embed([terms[at] for at in self._outside.tolist()]) if len(self._outside) else None
         )
 
-    def __call__(
-        self, embeddings: Floats, proposals: Proposals, visible: Floats, count: int
-    ) -> list[list[Candidate]]:
+    def __call__(self, proposals: Proposals, visible: Floats, count: int) -> list[list[Candidate]]:
         """The best `count` terms for each picture. `visible` scores the proposals."""
-        outside = self._outside_scores(embeddings)
+        outside = self._outside_scores(proposals.evidence.embeddings)
         best = []
-        for row, mass in enumerate(proposals.detections.mass):
+        for row, mass in enumerate(proposals.evidence.detections.mass):
             by_sense = self._by_sense(proposals.concepts[row], visible[row], mass)
-            by_name = np.zeros(len(self._proposer.lexicon.names) + 1, np.float32)
-            by_name[proposals.names[row]] = visible[row]
+            by_name = np.zeros(len(self._knowledge.lexicon.names) + 1, np.float32)
+            np.maximum.at(by_name, proposals.names[row], visible[row])
             scores = np.maximum(by_sense.max(axis=1), by_name[self._names].max(axis=1))
             scores[self._outside] = outside[row]
             best.append(
@@ -87,7 +82,7 @@ class Vocabulary:
 
     def _by_sense(self, concepts: Ints, visible: Floats, mass: Floats) -> Floats:
         """(terms, senses): the best score of a name for the sense, a kind of it or its parent."""
-        above = self._proposer.lexicon.above
+        above = self._knowledge.lexicon.above
         visible = np.where(concepts == NONE, 0, visible)
         itself, or_a_kind = np.zeros_like(mass), mass.copy()
         np.maximum.at(itself, concepts, visible)
@@ -99,8 +94,10 @@ class Vocabulary:
     def _outside_scores(self, embeddings: Floats) -> Floats:
         if self._vectors is None:
             return np.empty((len(embeddings), 0), np.float32)
-        rivals = log_sum_exp(self._proposer.likeness.logits(embeddings))
-        return self._outsiders(outsider_features(self._proposer, embeddings, self._vectors, rivals))
+        rivals = log_sum_exp(self._knowledge.likeness.logits(embeddings))
+        return self._outsiders(
+            outsider_features(self._knowledge, embeddings, self._vectors, rivals)
+        )
 
 
 def _synonyms(lexicon: Lexicon, word: str) -> list[int]:

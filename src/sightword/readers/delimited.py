@@ -34,7 +34,10 @@ def read_delimited(path: str) -> Iterator[Picture]:
 
 
 def _header(lines: Lines) -> tuple[list[str], str]:
-    """The first line that names an `image` column, and the separator under which it does."""
+    """The first line that names an `image` column, and the separator under which it does.
+
+    A table of names for `fit` needs no pictures.
+    """
     first = ""
     for _, line in islice(lines, HEADER_WITHIN):
         line = line[:100_000]
@@ -42,7 +45,7 @@ def _header(lines: Lines) -> tuple[list[str], str]:
         for separator in sorted(SEPARATORS, key=line.count, reverse=True):
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             columns = [cell.strip().lower() for cell in cells]
-            if "image" in columns:
+            if "image" in columns or {"label", "names"} <= set(columns):
                 if repeated := [name for name in rows.FIELDS if columns.count(name) > 1]:
                     raise InputError(f"the header has two columns named {repeated[0]!r}")
                 return columns, separator

@@ -55,22 +55,25 @@ def to_picture(row: object, table: str, place: str) -> Picture:
     row_id = str(fields["id"]) if "id" in fields else None
     try:
         image = fields.get("image")
-        if image is None:
-            raise InputError("the row has no image")
-        if not isinstance(image, str) or "\0" in image:
-            raise InputError("image must be the path of a file")
-        if image.lower().startswith(("http://", "https://")):
-            raise InputError("image is a URL, and sightword reads only local files")
         return Picture(
-            os.path.join(os.path.dirname(table), image),  # noqa: PTH118, PTH120 (as spelled)
+            None if image is None else _image_path(table, image),
             id=row_id,
             box=fields.get("box"),
             caption=_texts(fields, "caption"),
             context=_texts(fields, "context") or (),
             labels={name: fields[name] for name in LABELS if name in fields},
+            origin=f"{table}, {place}",
         )
     except (InputError, UsageError) as error:
         return bad_row(table, place, error, row_id)
+
+
+def _image_path(table: str, image: object) -> str:
+    if not isinstance(image, str) or "\0" in image:
+        raise InputError("image must be the path of a file")
+    if image.lower().startswith(("http://", "https://")):
+        raise InputError("image is a URL, and sightword reads only local files")
+    return os.path.join(os.path.dirname(table), image)  # noqa: PTH118, PTH120 (as spelled)
 
 
 def _texts(fields: Mapping[str, Any], name: str) -> str | list[str] | None:

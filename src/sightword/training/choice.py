@@ -1,99 +1,65 @@
-"""Trains the is-described and name-choice classifiers, on the concepts detected in examples."""
+"""Trains the default's is-described and name-choice classifiers, in which concepts share."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from sightword.arrays import Floats, Ints, sigmoid, softmax
 from sightword.naming.choice import IsDescribed, NameChoice
-from sightword.naming.concepts import ConceptDetectors, sum_by
-from sightword.naming.evidence import PictureSpace
+from sightword.naming.concepts import sum_by
+from sightword.naming.examples import Examples
+from sightword.naming.knowledge import Knowledge
+from sightword.naming.method import in_chunks
+from sightword.naming.sightings import Sightings, sighted
 from sightword.ranking.network import Network
-from sightword.training.descent import copied, descend
-from sightword.training.examples import Examples
+from sightword.training.descent import copied, descend, zero_network
 from sightword.words.lexicon import NONE, Lexicon
 
 # A concept or a name gets a classifier of its own from this many examples.
 LEAST_EXAMPLES = 40
 BATCH = 512
 DECAY = 0.5
+# A concept's own counts of its names weigh as much as what it borrows from this many uses.
+BORROWED_USES = 4
 
 
-@dataclass(frozen=True)
-class Sightings:
-    """One detected concept in one example, for each row.
-
-    Attributes:
-        scenes: the example's summary, as `PictureSpace.scenes` gives it.
-        concepts: (rows,).
-        used: (rows, trace length) whether a describer used each name of the concept's trace.
-        offset: (rows, 1), as for `Examples`.
-    """
-
-    scenes: Floats
-    concepts: Ints
-    used: Floats
-    offset: Floats
-
-    def __getitem__(self, rows: Ints) -> "Sightings":
-        return Sightings(self.scenes[rows], self.concepts[rows], self.used[rows], self.offset[rows])
-
-    def __add__(self, other: "Sightings") -> "Sightings":
-        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
-        return Sightings(*(np.concatenate(pair) for pair in pairs))
-
-    def sample(self, count: int, random: np.random.Generator) -> "Sightings":
-        return self[random.integers(len(self.concepts), size=count)]
-
-    @property
-    def described(self) -> "Sightings":
-        return self[np.flatnonzero(self.used.any(axis=1))]
-
-
-def sightings(
-    examples: Examples,
-    lexicon: Lexicon,
-    detectors: ConceptDetectors,
-    space: PictureSpace,
-    each: int,
-    random: np.random.Generator,
+def drawn(
+    knowledge: Knowledge, examples: Examples, each: int, random: np.random.Generator
 ) -> Sightings:
     """`each` concepts for every example, drawn by their probability in it."""
-    drawn = []
-    for at in range(0, len(examples), 512):
-        cumulative = softmax(detectors.logits(examples.vectors[at : at + 512])).cumsum(axis=1)
-        drawn += [np.searchsorted(row[:-1], random.random(each)) for row in cumulative]
-    concepts = np.concatenate(drawn)
+    concepts = [
+        np.searchsorted(row[:-1], random.random(each))
+        for some in in_chunks(examples)
+        for row in softmax(knowledge.detectors.logits(some.vectors)).cumsum(axis=1)
+    ]
     rows = np.repeat(np.arange(len(examples)), each)
-    traces = lexicon.traces[concepts]
-    used = examples.names[rows[:, None], traces].toarray() * (traces != NONE)
-    return Sightings(space.scenes(examples.vectors)[rows], concepts, used, examples.offset[rows])
+    return sighted(knowledge, examples, rows, np.concatenate(concepts))
 
 
 def new_described(lexicon: Lexicon, seen: Sightings) -> IsDescribed:
+    owners, output = np.unique(_owners(lexicon, seen), return_inverse=True)
+    return IsDescribed(zero_network(seen.scenes.shape[1], len(owners)), output.astype(np.int16))
+
+
+def _owners(lexicon: Lexicon, seen: Sightings) -> Ints:
+    """For each detectable concept, itself or its nearest ancestor with enough examples."""
     above = lexicon.above[seen.concepts]
     examples = np.bincount(above[above != NONE], minlength=len(lexicon.concepts) + 1)
-    # Concepts that WordNet alone distinguishes share the classifier of the word for them.
+    # Concepts that WordNet alone distinguishes go with the word for them.
     is_named = np.isin(np.arange(len(examples)), lexicon.senses)
     has_own = (examples >= LEAST_EXAMPLES) & is_named
     lineages = lexicon.above[: lexicon.detectable]
     nearest = lineages[np.arange(len(lineages)), has_own[lineages].argmax(axis=1)]
-    owners, output = np.unique(np.where(has_own[nearest], nearest, NONE), return_inverse=True)
-    return IsDescribed(_zero_classifiers(len(owners), seen), output)
+    return np.where(has_own[nearest], nearest, NONE)
 
 
 def new_choice(lexicon: Lexicon, seen: Sightings) -> NameChoice:
+    """An output for each common name. Rare names share the last."""
     traces = lexicon.traces[seen.described.concepts]
     is_common = np.bincount(traces[traces != NONE], minlength=len(lexicon.names)) >= LEAST_EXAMPLES
-    output = np.where(is_common, is_common.cumsum() - 1, is_common.sum())
-    prior = np.zeros(lexicon.traces.shape, np.float32)
-    return NameChoice(_zero_classifiers(int(is_common.sum()) + 1, seen), output, prior)
-
-
-def _zero_classifiers(count: int, seen: Sightings) -> Network:
-    return Network(
-        [np.zeros((count, seen.scenes.shape[1]), np.float32)], [np.zeros(count, np.float32)]
-    )
+    output = np.where(is_common, is_common.cumsum() - 1, is_common.sum())[lexicon.traces]
+    classifiers = zero_network(seen.scenes.shape[1], int(is_common.sum()) + 1)
+    return NameChoice(classifiers, output.astype(np.int16), np.zeros(output.shape, np.float32))
 
 
 def fit_described(
@@ -104,8 +70,7 @@ def fit_described(
     def gradients() -> list[Floats]:
         batch = seen.sample(BATCH, random)
         concepts = batch.concepts[:, None]
-        chance = sigmoid(model.logits(batch.scenes, concepts) + batch.offset)
-        error = chance - batch.used.max(axis=1, keepdims=True)
+        error = sigmoid(model.logits(batch.scenes, concepts) + batch.offset) - batch.listed
         return _linear_gradients(model.classifiers, batch.scenes, model.output[concepts], error)
 
     descend(model.classifiers.parameters, gradients, steps, rate=0.01, decay=DECAY)
@@ -113,33 +78,52 @@ def fit_described(
 
 
 def fit_choice(
-    start: NameChoice,
-    lexicon: Lexicon,
-    counts: Floats,
-    seen: Sightings,
-    steps: int,
-    random: np.random.Generator,
+    knowledge: Knowledge, seen: Sightings, steps: int, random: np.random.Generator
 ) -> NameChoice:
-    """The prior moves only along `_prior_features`, so it reaches concepts never seen."""
+    """Train on from the knowledge's own. The prior moves along `_prior_features`, so it reaches
+    concepts never seen, and then towards what was said of each concept's parent and of itself."""
+    lexicon, start, seen = knowledge.lexicon, knowledge.choice, seen.described
+    if not len(seen):
+        return start
     model = replace(start, classifiers=copied(start.classifiers), prior=start.prior.copy())
-    features = _prior_features(lexicon, counts)
+    features = _prior_features(lexicon, knowledge.counts)
     weights = np.zeros(features.shape[-1], np.float32)
-    seen = seen.described
 
     def gradients() -> list[Floats]:
         batch = seen.sample(BATCH, random)
         concepts = batch.concepts
         model.prior[concepts] = start.prior[concepts] + features[concepts] @ weights
-        chance = model(lexicon, batch.scenes, concepts[:, None])[:, 0]
-        error = chance - batch.used / batch.used.sum(axis=1, keepdims=True)
-        outputs = model.output[lexicon.traces[concepts]]
+        error = chances(model, lexicon, batch) - batch.shares
         return [
             np.einsum("rt,rtf->f", error, features[concepts]) / BATCH,
-            *_linear_gradients(model.classifiers, batch.scenes, outputs, error),
+            *_linear_gradients(model.classifiers, batch.scenes, model.output[concepts], error),
         ]
 
     descend([weights, *model.classifiers.parameters], gradients, steps, rate=0.01, decay=DECAY)
-    return replace(model, prior=start.prior + features @ weights)
+    model = replace(model, prior=start.prior + features @ weights)
+    _, once = np.unique([seen.examples, seen.concepts], axis=1, return_index=True)
+    for groups in (_owners(lexicon, seen), np.arange(lexicon.detectable)):
+        model = _counted(model, lexicon, seen[once], groups)
+    return model
+
+
+def chances(model: NameChoice, lexicon: Lexicon, seen: Sightings) -> Floats:
+    """(sightings, trace length): the chance of each name."""
+    parts = np.array_split(np.arange(len(seen)), len(seen) // 4096 + 1)
+    return np.concatenate(
+        [model(lexicon, seen.scenes[p], seen.concepts[p, None])[:, 0] for p in parts]
+    )
+
+
+def _counted(model: NameChoice, lexicon: Lexicon, seen: Sightings, groups: Ints) -> NameChoice:
+    """Within each group of concepts, move each name's prior by its uses over those expected."""
+    keys = groups.astype(int)[:, None] * (len(lexicon.names) + 1) + lexicon.traces
+    cells = np.unique(keys, return_inverse=True)[1].reshape(keys.shape)
+    used, expected = (
+        np.bincount(cells[seen.concepts].ravel(), shares.ravel(), cells.size) + BORROWED_USES
+        for shares in (seen.shares, chances(model, lexicon, seen))
+    )
+    return replace(model, prior=model.prior + np.log(used / expected, dtype=np.float32)[cells])
 
 
 def _prior_features(lexicon: Lexicon, counts: Floats) -> Floats:

@@ -1,93 +1,56 @@
 """Builds the shipped model: python -m sightword.training.default --data DIR"""
 
 import argparse
-import csv
-import gzip
-import json
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from sightword.arrays import Floats, log_sum_exp, unit
 from sightword.errors import InputError
-from sightword.model import DEFAULT, save_model
+from sightword.labels import Labelled, read_labelled
+from sightword.model import DEFAULT, save_model, stored_vectors
 from sightword.naming.concepts import likeness_classifier
-from sightword.naming.evidence import Proposer
+from sightword.naming.examples import Examples, joined
+from sightword.naming.knowledge import Knowledge
+from sightword.naming.method import Method
 from sightword.naming.namer import NamingModel
 from sightword.naming.vocabulary import outsider_features
 from sightword.progress import say
 from sightword.ranking.ranker import Ranker
 from sightword.records import Picture
-from sightword.training import tables
-from sightword.training.concepts import text_detectors
+from sightword.training.concepts import text_detectors, with_labelled_concepts
 from sightword.training.english import build_english
-from sightword.training.examples import Examples, caption_nouns, caption_vectors, joined, labelled
 from sightword.training.kinds import fit_kinds
 from sightword.training.lexicon import build_lexicon
-from sightword.training.naming import NamingTrainer, ranking_rows
-from sightword.training.ranking import fit_ranker
-from sightword.training.standins import StandIns, lone_objects
+from sightword.training.naming import FEATURES, PROPOSING, adapted, remembering, taught, untrained
+from sightword.training.ranking import Rows, by_feature, fit_network_ranker
+from sightword.training.recipe import CrossFitted, Recipe, cross_fitted
+from sightword.training.scoring import at_defaults, scored, terms_of_model
+from sightword.training.sources import Sources
+from sightword.training.standins import StandIns
 from sightword.training.wordnet import DEBIAN_FOLDER, WordNet
 from sightword.vision.recipe import prompt
-from sightword.vision.store import picture_embeddings, text_embeddings
-from sightword.words.lexicon import NONE, Lexicon
+from sightword.vision.store import text_embeddings
+from sightword.words.lexicon import Lexicon
 from sightword.words.phrases import English
 
 # Captioned photos show few kinds of thing, so a ranker fitted to them trusts familiar words too
 # much and would call a boar "bear". These weights give the encoder's own judgement the last word.
 LEANING = {"everyday likeness": 0.25, "surprise": 0.1, "own share": 2.0}
-
-# One in so many photos of objects is never trained on, so that `specific` can be measured.
-HELD_OUT = 4
-
-Captions = list[list[str]]
-
-
-class Sources:
-    """The public data that the shipped model may learn from. The model card credits each part."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        coco = [row["caption"] for row in self.rows("captions/coco.jsonl.gz")]
-        textbooks = self.rows("figures/textbooks-described.jsonl.gz")
-        unpictured = [row for row in textbooks if "image" not in row]
-        unpictured += self.rows("figures/wikipedia-described.jsonl.gz")
-        # Captions without pictures, and how often to draw each.
-        self.captions: list[tuple[Captions, float]] = [
-            ([texts for texts in coco if len(texts) > 1], 2.0),
-            ([texts for texts in coco if len(texts) == 1], 0.7),
-            ([[row["caption"]] for row in self.rows("captions/conceptual.jsonl.gz")], 0.7),
-            ([[row["alt"]] for row in unpictured], 1.0),
-        ]
-        self.coco = [row for row in self.rows("photos/coco-train.jsonl") if row.get("caption")]
-        self.figures = [row for row in textbooks if "image" in row]
-        objects = self.rows("photos/objects-train.jsonl")
-        self.objects = [row for number, row in enumerate(objects) if number % HELD_OUT]
-
-    def lines(self, name: str) -> list[str]:
-        content = (self.folder / name).read_bytes()
-        text = (gzip.decompress(content) if name.endswith(".gz") else content).decode()
-        return [line for line in text.split("\n") if line]
-
-    def rows(self, name: str) -> list[dict[str, Any]]:
-        rows = [json.loads(line) for line in self.lines(name)]
-        for row in rows:
-            if "image" in row:
-                row["image"] = (self.folder / name).parent / row["image"]
-        return rows
+STEPS, FOLDS, REHEARSAL = 2200, 5, 12_000
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="see docs/training.md")
+    parser.add_argument("--data", type=Path, required=True, help="see docs/default-model.md")
     parser.add_argument("--wordnet", type=Path, default=DEBIAN_FOLDER)
     parser.add_argument("-o", "--output", type=Path, default=DEFAULT)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--encode-again", action="store_true", help="reuse no shipped text vector")
     arguments = parser.parse_args()
 
     sources, wordnet = Sources(arguments.data), WordNet(arguments.wordnet)
@@ -98,10 +61,16 @@ def main() -> None:
         [line.removeprefix("n") for line in sources.lines(f"words/imagenet-{size}-synsets.txt.gz")]
         for size in ("12k", "21k")
     )
-    lexicon = build_lexicon(wordnet, classes, more, _usage(sources, english, wordnet))
+    lexicon = build_lexicon(wordnet, classes, more, sources.usage(english, wordnet))
+    of_concepts, of_names = ({}, {}) if arguments.encode_again else stored_vectors(DEFAULT)
+    concept_vectors = _vectors(
+        lexicon.concepts[: lexicon.detectable], of_concepts, lambda c: _prompts(c, lexicon, wordnet)
+    )
+    name_vectors = _vectors(lexicon.names, of_names, lambda name: [name])
     random = np.random.default_rng(arguments.seed)
-    naming = train_naming(sources, english, lexicon, _concept_vectors(lexicon, wordnet), random)
-    save_model(arguments.output, naming, english)
+    fitted = train_naming(sources, english, lexicon, concept_vectors, name_vectors, random)
+    _report(fitted)
+    save_model(arguments.output, fitted.model, english)
     say(f"Wrote {arguments.output}")
 
 
@@ -110,106 +79,108 @@ def train_naming(
     english: English,
     lexicon: Lexicon,
     concept_vectors: Floats,
+    name_vectors: Floats,
     random: np.random.Generator,
-) -> NamingModel:
-    def described(vectors: Floats, captions: Captions) -> Examples:
-        nouns = caption_nouns(captions, english, lexicon.names)
-        return labelled(lexicon, vectors, nouns, [len(texts) for texts in captions])
+) -> CrossFitted:
+    def labelled(pictures: list[Picture]) -> Labelled:
+        result = read_labelled(pictures, english, lexicon)
+        if result.errors:
+            raise InputError(result.errors[0])
+        return result
 
-    say("Encoding pictures and captions")
-    captions = [row["caption"] for row in sources.coco] + [[row["alt"]] for row in sources.figures]
-    paired = described(_embedded(sources.coco + sources.figures), captions)
-    listed = {row[0]: row[1:] for row in tables.rows("object-nouns", ",")}
-    nouns = [listed[row["id"]] for row in sources.objects]
-    # These lists are as long as the nouns of two captions.
-    objects = labelled(lexicon, _embedded(sources.objects), nouns, [2] * len(nouns))
-    classes = [lexicon.concept_index.get(row["concepts"][0], NONE) for row in sources.objects]
-    pictures = joined([paired, replace(objects, concepts=np.array(classes))])
-    standins = StandIns(
-        [(described(caption_vectors(texts), texts), share) for texts, share in sources.captions],
-        lone_objects(lexicon, concept_vectors),
-        caption_vectors(captions),
-        paired.vectors,
-        random,
-    )
+    say("Reading pictures and captions")
+    photos = labelled(sources.coco + sources.figures + sources.objects + sources.boxes)
+    pictures = photos.examples(lexicon)
+    parts = [labelled(rows) for rows, _ in sources.descriptions]
+    # Their vectors are made up as they are drawn.
+    captions = joined([replace(p, vectors=p.vectors[:, :0]).examples(lexicon) for p in parts])
+    weights = np.repeat([weight for _, weight in sources.descriptions], list(map(len, parts)))
+    shares = np.cumsum(weights / weights.sum())[:-1]
+
     mean = pictures.vectors.mean(axis=0)
-    likeness = likeness_classifier(text_embeddings([prompt(n) for n in lexicon.names]), mean)
     detectors = text_detectors(lexicon, concept_vectors, mean)
+    start = untrained(
+        lexicon, detectors, likeness_classifier(name_vectors, mean), pictures.vectors, mean
+    )
+    standins = StandIns(start, pictures, random)
+
+    def draw(count: int) -> Examples:
+        rows = np.searchsorted(shares, random.random(count))
+        return standins.with_objects(standins.pictured(captions[rows]))
 
     say("Learning names from captions")
-    trainer = NamingTrainer(lexicon, detectors, likeness, pictures, standins, random)
-    start = trainer.from_captions()
-    say("Learning names from pictures")
-    proposer = trainer.adapted(start, pictures)
-    rows = ranking_rows(trainer.held_out(start), pictures)
-    ranker = fit_ranker(*rows, random, leaning=LEANING)
+    start = taught(start, draw, captions.counts(len(lexicon.names)), STEPS, random)
+    rehearsal = draw(REHEARSAL)
 
-    kinds = (
-        ["photo"] * len(sources.coco) + _figure_kinds(sources.figures) + ["photo"] * len(objects)
-    )
-    clear = np.array(kinds) != "mixed"
-    return NamingModel(
-        proposer,
-        ranker,
-        _fit_outsiders(proposer, pictures[pictures.describers > 1], random),
-        fit_kinds(
-            pictures.vectors[clear], np.array(kinds)[clear].tolist(), standins, proposer.space
-        ),
-    )
-
-
-def _usage(sources: Sources, english: English, wordnet: WordNet) -> Counter[str]:
-    """The words that people are known to use."""
-    usage: Counter[str] = Counter()
-    for captions, _ in sources.captions:
-        usage.update(n for row in caption_nouns(captions, english, wordnet.senses) for n in row)
-    names = csv.reader(
-        sources.lines("words/visual-genome-names.tsv.gz")[1:], "excel-tab", quoting=3
-    )
-    usage.update(name for _, name, count in names if int(count) > 1)
-    for table in ("lancaster", "wikipedia-vital-titles"):
-        usage.update(
-            row[0].lower() for row in csv.reader(sources.lines(f"words/{table}.csv.gz")[1:])
+    def learn(seen: Labelled) -> Knowledge:
+        examples = seen.examples(lexicon)
+        knowledge = with_labelled_concepts(start, examples, random)
+        return remembering(
+            adapted(knowledge, examples, rehearsal, standins, random), examples, random
         )
-    return usage
+
+    def rank(rows: Rows | None, _: Knowledge) -> Ranker:
+        assert rows is not None
+        return fit_network_ranker(rows, random, leaning=LEANING)
+
+    kinds = np.array(sources.kind([row.picture for row in photos.rows]))
+    clear = (kinds != "mixed") & ~pictures.boxed
+    unranked = NamingModel(
+        Method(start, PROPOSING, by_feature("direct probability")),
+        _fit_outsiders(start, pictures[(pictures.describers > 1) & ~pictures.boxed], random),
+        fit_kinds(pictures.vectors[clear], kinds[clear].tolist(), standins, start.space),
+    )
+    say("Learning names from pictures")
+    recipe = Recipe(PROPOSING, FEATURES, learn, rank)
+    return cross_fitted(recipe, unranked, photos, random, FOLDS, tested=FOLDS)
 
 
-def _concept_vectors(lexicon: Lexicon, wordnet: WordNet) -> Floats:
-    """The mean of three prompts. Parent and gloss tell the bird "crane" from the machine."""
-    prompts = []
-    for concept, lemmas in zip(
-        lexicon.concepts[: lexicon.detectable], lexicon.lemmas, strict=False
-    ):
-        synset, word = wordnet.synsets[concept], lemmas[0]
-        gloss = re.sub(r"^\([^)]*\)\s*", "", synset.gloss)
-        prompts += [word, f"{word}, a kind of {synset.parents[0].lemmas[0]}", f"{word}: {gloss}"]
-    vectors = text_embeddings([prompt(text) for text in prompts])
-    return unit(vectors.reshape(lexicon.detectable, 3, -1).sum(axis=1))
+def _report(fitted: CrossFitted) -> None:
+    """Each source's figures, cross-validated by photo."""
+    terms, truth = defaultdict(list), defaultdict(list)
+    for held, model in fitted.held_out:
+        ranked = terms_of_model(model, held.examples(model.method.knowledge.lexicon))
+        for labels, own in zip(held.rows, ranked, strict=True):
+            source = Path(str(labels.picture.origin).rpartition(",")[0]).name
+            terms[source].append(own)
+            truth[source].append(labels)
+    for source in sorted(terms):
+        figures = scored(terms[source], truth[source]).summary() | at_defaults(
+            terms[source], truth[source]
+        )
+        say(f"{source}: " + ", ".join(f"{name} {value:.3f}" for name, value in figures.items()))
 
 
-def _embedded(rows: Iterable[dict[str, Any]]) -> Floats:
-    vectors, errors = picture_embeddings([Picture(row["image"]) for row in rows])
-    if errors:
-        raise InputError(next(iter(errors.values())))
-    return vectors
+def _vectors(
+    keys: Sequence[str], stored: Mapping[str, Floats], texts: Callable[[str], list[str]]
+) -> Floats:
+    """For each key the mean vector of its texts. Reuse keeps the largest file steady in git."""
+    missing = {key: texts(key) for key in keys if key not in stored}
+    vectors = iter(text_embeddings([prompt(text) for some in missing.values() for text in some]))
+    new = {
+        key: unit(np.sum([next(vectors) for _ in some], axis=0)) for key, some in missing.items()
+    }
+    return np.stack([stored[key] if key in stored else new[key] for key in keys])
 
 
-def _figure_kinds(figures: Sequence[dict[str, Any]]) -> list[str]:
-    other = {figure: row[0] for row in tables.rows("figure-kinds", ",") for figure in row[1:]}
-    return [other.get(row["id"], "photo") for row in figures]
+def _prompts(concept: str, lexicon: Lexicon, wordnet: WordNet) -> list[str]:
+    """Parent and gloss tell the bird "crane" from the machine."""
+    synset, word = wordnet.synsets[concept], lexicon.lemmas[lexicon.concept_index[concept]][0]
+    gloss = re.sub(r"^\([^)]*\)\s*", "", synset.gloss)
+    return [word, f"{word}, a kind of {synset.parents[0].lemmas[0]}", f"{word}: {gloss}"]
 
 
-def _fit_outsiders(proposer: Proposer, pictures: Examples, random: np.random.Generator) -> Ranker:
+def _fit_outsiders(knowledge: Knowledge, pictures: Examples, random: np.random.Generator) -> Ranker:
     """Treat each everyday name in turn as if the lexicon lacked it."""
-    logits = proposer.likeness.logits(pictures.vectors).astype(np.float64)
-    everyday, total = proposer.lexicon.everyday, log_sum_exp(logits)
-    rivals = total + np.log1p(1e-12 - np.exp(logits[:, :everyday] - total))
-    vectors = proposer.likeness.vectors[:everyday]
-    features = outsider_features(proposer, pictures.vectors, vectors, rivals)
+    logits = knowledge.likeness.logits(pictures.vectors).astype(np.float64)
+    everyday, total = np.flatnonzero(knowledge.lexicon.everyday), log_sum_exp(logits)
+    rivals = total + np.log1p(1e-12 - np.exp(logits[:, everyday] - total))
+    vectors = knowledge.likeness.vectors[everyday]
+    features = outsider_features(knowledge, pictures.vectors, vectors, rivals)
     near = features["odds"] > -6  # the others would teach only that most words do not apply
-    targets = pictures.names[:, :everyday].toarray()[near]
-    features = {name: values[near] for name, values in features.items()}
-    return fit_ranker(features, targets, np.zeros_like(targets), random, hidden=())
+    targets = pictures.at(np.broadcast_to(everyday, near.shape), pictures.listed)[near]
+    rows = Rows({name: values[near] for name, values in features.items()}, targets, 0 * targets)
+    return fit_network_ranker(rows, random, hidden=())
 
 
 if __name__ == "__main__":

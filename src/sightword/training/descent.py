@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from sightword.arrays import Floats, sigmoid
+from sightword.naming.knowledge import SPREAD, PictureSpace
 from sightword.ranking.network import Network
 
 # Inputs, targets from 0 to 1, and an offset that is added to the logits.
@@ -46,6 +47,16 @@ def new_network(sizes: Sequence[int], random: np.random.Generator) -> Network:
         [random.standard_normal((b, a), np.float32) * a**-0.5 for a, b in pairwise(sizes)],
         [np.zeros(size, np.float32) for size in sizes[1:]],
     )
+
+
+def zero_network(inputs: int, outputs: int) -> Network:
+    return Network([np.zeros((outputs, inputs), np.float32)], [np.zeros(outputs, np.float32)])
+
+
+def on_embeddings(linear: Network, space: PictureSpace) -> Network:
+    """A linear model of centred embeddings, as one of the embeddings themselves."""
+    weights = SPREAD * linear.weights[0]
+    return Network([weights], [linear.biases[0] - weights @ space.mean])
 
 
 def copied(network: Network) -> Network:

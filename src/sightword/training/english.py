@@ -8,6 +8,7 @@ from sklearn.linear_model import SGDClassifier
 
 from sightword.arrays import Array
 from sightword.training import tables
+from sightword.training.lexicon import everyday_senses
 from sightword.training.wordnet import WordNet
 from sightword.words import speech
 from sightword.words.phrases import English
@@ -16,10 +17,17 @@ _CLASSES = {"NN": speech.NOUN, "JJ": speech.ADJECTIVE, "VB": speech.VERB}
 
 
 def build_english(wordnet: WordNet, tagged_lines: Iterable[str]) -> English:
+    human = {"person.n.01", "people.n.01"}
+    people = {noun for noun, senses in wordnet.senses.items() if senses[0].lineage & human}
+    people |= tables.words("gendered") | tables.words("unusable")
+    harmless = {word: row[0] for row in tables.rows("harmless-people", ",") for word in row[1:]}
     return English(
         fit_speech(tagged_lines),
         nouns=frozenset(noun for noun in wordnet.senses if " " not in noun),
         irregular=wordnet.irregular | {row[0]: row[-1] for row in tables.rows("plurals")},
+        not_things=frozenset(tables.words("not-things")),
+        personal=frozenset(people - set(everyday_senses(wordnet)) - set(harmless)),
+        harmless=harmless,
     )
 
 

@@ -6,10 +6,11 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from sightword.arrays import Floats
-from sightword.naming.evidence import PictureSpace
 from sightword.naming.kinds import KindClassifier
+from sightword.naming.knowledge import PictureSpace
 from sightword.ranking.network import Network
 from sightword.training import tables
+from sightword.training.descent import on_embeddings
 from sightword.training.standins import StandIns
 from sightword.vision.store import text_embeddings
 
@@ -26,4 +27,4 @@ def fit_kinds(
     classifier = LogisticRegression(C=0.01, max_iter=500)
     classifier.fit(inputs, [*np.repeat(described, DRAWS), *kinds])
     scorer = Network([classifier.coef_.astype("f")], [classifier.intercept_.astype("f")])
-    return KindClassifier(classifier.classes_.tolist(), scorer)
+    return KindClassifier(classifier.classes_.tolist(), on_embeddings(scorer, space))

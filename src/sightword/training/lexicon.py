@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
+import numpy as np
+
 from sightword.training import tables
 from sightword.training.wordnet import Synset, WordNet
 from sightword.words.lexicon import Lexicon, padded
@@ -179,7 +181,7 @@ def _tabulate(
         lemmas=[lemmas(synset) for synset in concepts],
         above=padded([[position[above] for above in _upward(synset)] for synset in concepts]),
         names=names,
-        everyday=len(everyday),
+        everyday=np.arange(len(names)) < len(everyday),
         senses=padded([[position[synset.id] for synset in senses[name]] for name in names]),
         traces=padded(traces),
         levels=padded(levels),

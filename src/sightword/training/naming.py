@@ -1,144 +1,179 @@
-"""Trains the naming pipeline: first on captions alone, then on pictures, and last the ranker."""
+"""Trains the default method's classifiers. The shipped model and `fit` both come through here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from sightword.arrays import Floats, Ints
-from sightword.naming.concepts import ConceptDetectors, TextClassifier
-from sightword.naming.evidence import DirectToNoun, PictureSpace, Proposer
+from sightword.arrays import Floats, sigmoid
+from sightword.naming.choice import IsDescribed, NameChoice
+from sightword.naming.concepts import ConceptDetectors, TextClassifier, sum_by
+from sightword.naming.examples import Examples, joined, no_examples
+from sightword.naming.knowledge import DirectToNoun, Knowledge, PictureSpace
+from sightword.naming.sightings import Sightings
+from sightword.ranking.network import Network
 from sightword.training import choice
-from sightword.training.concepts import corrected
-from sightword.training.descent import Batch, new_network, trained
-from sightword.training.examples import Examples, joined
+from sightword.training.descent import Batch, new_network, trained, zero_network
 from sightword.training.standins import StandIns
-from sightword.words.lexicon import Lexicon
+from sightword.words.lexicon import NONE, Lexicon
 
+PROPOSING = "from_all_sides"
+# What the default's ranker reads.
+FEATURES = (
+    *("named", "support", "described", "chosen", "level", "mass", "own concept"),
+    *("direct", "votes", "likeness", "everyday likeness"),
+    *("cosine", "surprise", "own share", "better rival", "likely rivals"),
+    *("frequency", "kinds", "everyday", "phrase"),
+    *(
+        "best concept",
+        "best likeness",
+        "best direct",
+        "expected nouns",
+        "unusual",
+        "familiar",
+        "boxed",
+    ),
+)
 SCENE_AXES = 64
 HIDDEN = 512
-# A name that is not an everyday one gets an output of the direct network from this many uses.
-LEAST_USES = 8
-FOLDS = 5
+# A name gets an output of the direct network from this many uses.
+LEAST_USES = 3
+# The logit of a name that has not been seen yet.
+UNSEEN = -7.0
+# The most pictures that a model remembers. Each costs time whenever a picture is named.
+MOST_REMEMBERED = 12_000
+# Examples in a step, how often each is met, and the noise that keeps them from being memorised.
+BATCH, EPOCHS, NOISE = 128, 8, 0.6
+RATE = 5e-4
+
+Draw = Callable[[int], Examples]
 
 
-def picture_space(pictures: Floats) -> PictureSpace:
-    mean = pictures.mean(axis=0)
-    variance, directions = np.linalg.eigh(np.cov(pictures - mean, rowvar=False))
-    axes = (directions / np.sqrt(np.maximum(variance, 1e-9))).T[::-1][:SCENE_AXES]
+def picture_space(pictures: Floats, mean: Floats) -> PictureSpace:
+    variance, directions = np.linalg.eigh(np.cov(pictures, rowvar=False))
+    # The floor keeps a small collection's empty directions from being blown up.
+    axes = (directions / np.sqrt(np.maximum(variance, 1e-4))).T[::-1][:SCENE_AXES]
     # Shrunk, so that the gradient steps that suit a bias also suit these weights.
     return PictureSpace(mean, np.ascontiguousarray(axes / 3, np.float32))
 
 
-class NamingTrainer:
-    """Holds what the stages share: the stand-ins, and the concepts detected in them."""
+def untrained(
+    lexicon: Lexicon,
+    detectors: ConceptDetectors,
+    likeness: TextClassifier,
+    pictures: Floats,
+    mean: Floats,
+) -> Knowledge:
+    """Knows the concepts and how `pictures` vary, and nothing of what people call things."""
+    space, nothing = picture_space(pictures, mean), np.zeros(lexicon.traces.shape, np.int16)
+    return Knowledge(
+        lexicon,
+        space,
+        detectors,
+        likeness,
+        IsDescribed(zero_network(SCENE_AXES, 1), nothing[:, 0]),
+        NameChoice(zero_network(SCENE_AXES, 1), nothing, nothing.astype(np.float32)),
+        DirectToNoun(zero_network(len(space.mean) + 1, 0), np.zeros(0, int)),
+        name_spread(likeness.vectors, pictures),
+        np.zeros(len(lexicon.names), np.float32),
+        no_examples(len(mean)),
+    )
 
-    def __init__(
-        self,
-        lexicon: Lexicon,
-        detectors: ConceptDetectors,
-        likeness: TextClassifier,
-        pictures: Examples,
-        standins: StandIns,
-        random: np.random.Generator,
-    ) -> None:
-        self._lexicon = lexicon
-        self._detectors = detectors
-        self._likeness = likeness
-        self._pictures = pictures
-        self._standins = standins
-        self._random = random
-        self._space = picture_space(pictures.vectors)
-        self._sightings = self._sighted(standins.draw(40_000), each=4)
 
-    def from_captions(self) -> Proposer:
-        captions = self._standins.captions
-        counts = np.asarray(captions.names.sum(axis=0) + self._pictures.names.sum(axis=0)).ravel()
-        is_everyday = np.arange(len(counts)) < self._lexicon.everyday
-        common = np.flatnonzero(is_everyday | (counts >= LEAST_USES))
-        network = new_network([len(self._space.mean), HIDDEN, len(common)], self._random)
-        network.weights[-1][:] *= 0.1
-        network.biases[-1][:] = np.log((counts[common] + 1) / len(captions))
-        network = trained(
-            network,
-            lambda: self._batch(self._standins.draw_with_objects(256), common),
-            2200,
-            3e-3,
-            decay=0.1,
+def name_spread(name_vectors: Floats, pictures: Floats) -> Floats:
+    covariance = np.cov(pictures, rowvar=False).astype(np.float32)
+    return np.sqrt(((name_vectors @ covariance) * name_vectors).sum(axis=1) + 1e-6)
+
+
+def taught(
+    start: Knowledge, draw: Draw, counts: Floats, steps: int, random: np.random.Generator
+) -> Knowledge:
+    """Learn the classifiers anew from what `draw` gives. `counts` are the uses of each name."""
+    sample = draw(min(16 * steps, 30_000))
+    names = np.flatnonzero(
+        (sample.counts(len(counts)) > 0) & (counts >= LEAST_USES) | start.lexicon.everyday
+    )
+    network = new_network([len(start.space.mean) + 1, HIDDEN, len(names)], random)
+    network.weights[-1][:] *= 0.1
+    network.biases[-1][:] = np.log((sample.counts(len(counts))[names] + 0.5) / len(sample))
+    start = replace(start, direct=DirectToNoun(network, names), counts=counts)
+    network = trained(network, lambda: batch_of(start, draw(2 * BATCH)), steps, 3e-3, decay=0.1)
+
+    seen = choice.drawn(start, sample, 4, random)
+    start = replace(
+        start,
+        direct=DirectToNoun(network, names),
+        described=choice.new_described(start.lexicon, seen),
+        choice=choice.new_choice(start.lexicon, seen),
+    )
+    return _with_choice(start, seen, steps // 2, random)
+
+
+def adapted(
+    start: Knowledge,
+    examples: Examples,
+    rehearsal: Examples,
+    standins: StandIns,
+    random: np.random.Generator,
+    epochs: int = EPOCHS,
+    rate: float = RATE,
+) -> Knowledge:
+    """Train on with `examples`, while giving the old answers on `rehearsal`, which is other
+    pictures. So what was known of those is not forgotten."""
+    counts = examples.counts(len(start.counts))
+    start = replace(start, direct=_with_outputs(start.direct, counts), counts=start.counts + counts)
+    old_inputs = start.space.with_box(rehearsal.vectors, rehearsal.boxed)
+    old_answers = sigmoid(start.direct.network(old_inputs))
+
+    def batch() -> Batch:
+        inputs, targets, offset = batch_of(
+            start, standins.noisy(examples.sample(BATCH, random), NOISE)
         )
-        untrained = Proposer(
-            self._lexicon,
-            self._space,
-            self._detectors,
-            self._likeness,
-            choice.new_described(self._lexicon, self._sightings),
-            choice.new_choice(self._lexicon, self._sightings),
-            DirectToNoun(network, common),
-            (self._pictures.vectors @ self._likeness.vectors.T).std(axis=0),
-            counts,
-        )
-        return self._with_choice(untrained, self._sightings, steps=1200)
-
-    def adapted(self, proposer: Proposer, pictures: Examples) -> Proposer:
-        """Train on with real pictures, among stand-ins so that nothing is forgotten."""
-
-        def batch() -> Batch:
-            real = pictures[self._random.integers(len(pictures), size=128)]
-            mixed = joined([self._standins.noisy(real, 0.6), self._standins.draw_with_objects(64)])
-            return self._batch(mixed, proposer.direct.names)
-
-        direct = replace(
-            proposer.direct, network=trained(proposer.direct.network, batch, 250, 5e-4)
-        )
-        seen = self._sighted(pictures, each=16)
-        seen += self._sightings.sample(len(seen.concepts), self._random)
-        detectors = corrected(proposer.detectors, pictures, self._space.mean)
-        return self._with_choice(replace(proposer, direct=direct, detectors=detectors), seen, 200)
-
-    def held_out(self, start: Proposer) -> list[tuple[Proposer, Ints]]:
-        """For each fold, a proposer that has not seen it, and its rows.
-
-        The ranker learns from these: on its own training pictures a proposer is too good.
-        """
-        fold = self._random.permutation(len(self._pictures)) % FOLDS
-        return [
-            (self.adapted(start, self._pictures[fold != k]), np.flatnonzero(fold == k))
-            for k in range(FOLDS)
-        ]
-
-    def _sighted(self, examples: Examples, each: int) -> choice.Sightings:
-        return choice.sightings(
-            examples, self._lexicon, self._detectors, self._space, each, self._random
+        rows = random.integers(len(rehearsal), size=BATCH // 2)
+        return (
+            np.concatenate([inputs, old_inputs[rows]]),
+            np.concatenate([targets, old_answers[rows]]),
+            np.pad(offset, ((0, len(rows)), (0, 0))),
         )
 
-    def _batch(self, examples: Examples, names: Ints) -> Batch:
-        targets = examples.names[:, names].toarray()
-        return self._space.centred(examples.vectors), targets, examples.offset
-
-    def _with_choice(self, proposer: Proposer, seen: choice.Sightings, steps: int) -> Proposer:
-        return replace(
-            proposer,
-            described=choice.fit_described(proposer.described, seen, steps, self._random),
-            choice=choice.fit_choice(
-                proposer.choice, self._lexicon, proposer.counts, seen, steps, self._random
-            ),
-        )
+    steps = max(epochs * len(examples) // BATCH, 150)
+    direct = replace(start.direct, network=trained(start.direct.network, batch, steps, rate))
+    seen = choice.drawn(start, examples, 16, random)
+    seen += choice.drawn(start, rehearsal.sample(4000, random), 4, random).sample(len(seen), random)
+    return _with_choice(replace(start, direct=direct), seen, 200, random)
 
 
-def ranking_rows(
-    folds: Sequence[tuple[Proposer, Ints]], pictures: Examples
-) -> tuple[dict[str, Floats], Floats, Floats]:
-    """Features, targets and offsets of all proposals, each shaped (pictures, proposals)."""
-    parts = [
-        (proposer(pictures.vectors[chunk]), chunk)
-        for proposer, rows in folds
-        for chunk in np.array_split(rows, len(rows) // 256 + 1)
-    ]
-    rows = np.concatenate([chunk for _, chunk in parts])
-    names = np.concatenate([proposals.names for proposals, _ in parts])
-    features = {
-        name: np.concatenate([proposals.features[name] for proposals, _ in parts])
-        for name in parts[0][0].features
-    }
-    targets = pictures.names[rows[:, None], names].toarray()
-    return features, targets, np.broadcast_to(pictures.offset[rows], names.shape)
+def remembering(knowledge: Knowledge, pictures: Examples, random: np.random.Generator) -> Knowledge:
+    pictures = joined([knowledge.pictures, pictures])
+    kept = np.sort(random.permutation(len(pictures))[:MOST_REMEMBERED])
+    return replace(knowledge, pictures=pictures[kept])
+
+
+def batch_of(knowledge: Knowledge, examples: Examples) -> tuple[Floats, Floats, Floats]:
+    """Inputs, targets and offsets for the direct classifiers."""
+    names = knowledge.direct.names
+    output = np.full(len(knowledge.lexicon.names) + 1, NONE)
+    output[names] = np.arange(len(names))
+    targets = np.minimum(sum_by(output[examples.names], examples.listed, len(names)), 1)
+    return knowledge.space.with_box(examples.vectors, examples.boxed), targets, examples.offset
+
+
+def _with_outputs(direct: DirectToNoun, counts: Floats) -> DirectToNoun:
+    added = np.setdiff1d(np.flatnonzero(counts >= LEAST_USES), direct.names)
+    *weights, last = direct.network.weights
+    *biases, last_bias = direct.network.biases
+    network = Network(
+        [*weights, np.pad(last, ((0, len(added)), (0, 0)))],
+        [*biases, np.pad(last_bias, (0, len(added)), constant_values=UNSEEN)],
+    )
+    return DirectToNoun(network, np.r_[direct.names, added])
+
+
+def _with_choice(
+    start: Knowledge, seen: Sightings, steps: int, random: np.random.Generator
+) -> Knowledge:
+    return replace(
+        start,
+        described=choice.fit_described(start.described, seen, steps, random),
+        choice=choice.fit_choice(start, seen, steps, random),
+    )

@@ -1,44 +1,153 @@
-"""Fits rankers with the logistic loss, so that their scores are probabilities."""
+"""Fits rankers, whose scores are probabilities."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.svm import LinearSVC
 
-from sightword.arrays import Floats
-from sightword.ranking.ranker import Ranker
+from sightword.arrays import Array, Floats
+from sightword.naming.examples import Examples
+from sightword.naming.knowledge import Knowledge
+from sightword.naming.method import in_chunks, proposed
+from sightword.ranking.network import Network
+from sightword.ranking.ranker import Ranker, Scaling, table
 from sightword.training.descent import Batch, new_network, trained
+from sightword.words.lexicon import NONE
+
+PAIRS = 20_000
+PAIR_COSTS = (1e-4, 1e-3, 1e-2)
 
 
-def fit_ranker(
-    features: Mapping[str, Floats],
-    targets: Floats,
-    offsets: Floats,
+@dataclass(frozen=True)
+class Rows:
+    """Proposals to learn from.
+
+    Attributes:
+        features: each (rows,).
+        targets: (rows,) from 0 to 1.
+        offsets: (rows,) added to the logits in training only.
+    """
+
+    features: dict[str, Floats]
+    targets: Floats
+    offsets: Floats
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    def __getitem__(self, rows: Array) -> "Rows":
+        features = {name: values[rows] for name, values in self.features.items()}
+        return Rows(features, self.targets[rows], self.offsets[rows])
+
+
+def stacked(parts: Iterable[Rows]) -> Rows:
+    parts = list(parts)
+    return Rows(
+        {name: np.concatenate([p.features[name] for p in parts]) for name in parts[0].features},
+        np.concatenate([part.targets for part in parts]),
+        np.concatenate([part.offsets for part in parts]),
+    )
+
+
+def ranking_rows(
+    knowledge: Knowledge, proposing: str, features: Sequence[str], examples: Examples
+) -> Rows:
+    """The knowledge should not have seen the examples: on its own it is too good."""
+
+    def of(some: Examples) -> Rows:
+        found = proposed(knowledge, proposing, some.vectors, some.boxed)
+        real = found.names != NONE
+        return Rows(
+            {name: found[name][real] for name in features},
+            some.at(found.names, some.listed)[real],
+            np.broadcast_to(some.offset, real.shape)[real],
+        )
+
+    return stacked(map(of, in_chunks(examples)))
+
+
+def fit_network_ranker(
+    rows: Rows,
     random: np.random.Generator,
     hidden: Sequence[int] = (48, 24),
     leaning: Mapping[str, float] | None = None,
 ) -> Ranker:
-    """All arrays share a shape. `offsets` are added to the logits in training only.
+    """`leaning` gives features more weight than the data would. The scores are then calibrated."""
+    scaling = _scaling(rows)
+    extra = scaling.spread * np.array(
+        [(leaning or {}).get(f, 0) for f in rows.features], np.float32
+    )
+    new = Ranker(scaling, new_network([len(extra), *hidden, 1], random), np.zeros_like(extra))
+    ranker = refitted(new, rows, random, int(np.clip(len(rows) // 60, 300, 4000)), 5e-3)
+    return calibrated(replace(ranker, leaning=extra), rows) if leaning else ranker
 
-    `leaning` gives features more weight than the data would. The scores are then calibrated anew.
-    """
-    table = np.stack([values.ravel() for values in features.values()], axis=1, dtype=np.float32)
-    mean = table.mean(axis=0, dtype=np.float64).astype(np.float32)
-    spread = table.std(axis=0, dtype=np.float64).astype(np.float32) + 1e-6
-    table = (table - mean) / spread
-    targets, offsets = targets.reshape(-1, 1), offsets.reshape(-1, 1)
+
+def refitted(
+    start: Ranker, rows: Rows, random: np.random.Generator, steps: int, rate: float
+) -> Ranker:
+    """Train the scorer on with the logistic loss."""
+    inputs = start.scaling(rows.features)
+    targets, offsets = rows.targets[:, None], (rows.offsets + inputs @ start.leaning)[:, None]
 
     def batch() -> Batch:
-        rows = random.integers(len(table), size=1024)
-        return table[rows], targets[rows], offsets[rows]
+        some = random.integers(len(inputs), size=1024)
+        return inputs[some], targets[some], offsets[some]
 
-    scorer = trained(new_network([len(features), *hidden, 1], random), batch, 3000, 5e-3, decay=0.2)
-    extra = spread * np.array([(leaning or {}).get(name, 0) for name in features], np.float32)
-    if leaning:
-        logits = scorer(table) + table @ extra[:, None]
-        platt = LogisticRegression(C=100).fit(np.hstack([logits, offsets]), targets.ravel() > 0.5)
-        slope = np.float32(platt.coef_[0, 0])
-        extra *= slope
-        scorer.weights[-1][:] *= slope
-        scorer.biases[-1][:] = scorer.biases[-1] * slope + platt.intercept_
-    return Ranker(list(features), mean, spread, scorer, extra)
+    return replace(start, scorer=trained(start.scorer, batch, steps, rate, decay=0.2))
+
+
+def fit_rank_svm(rows: Rows, random: np.random.Generator, products: bool) -> Ranker:
+    """Equation 5: a linear SVM on the differences of right and wrong proposals, from any two
+    pictures. Its cost is tuned on the last quarter of the rows."""
+    scaling = replace(_scaling(rows), products=products)
+    inputs, is_right = scaling(rows.features), rows.targets > 0.5
+
+    def weights(end: int, cost: float) -> Floats:
+        right, wrong = np.flatnonzero(is_right[:end]), np.flatnonzero(~is_right[:end])
+        if not len(right) or not len(wrong):
+            return np.zeros(inputs.shape[1], np.float32)
+        count = min(PAIRS, max(2, len(right) * len(wrong)))
+        differences = inputs[random.choice(right, count)] - inputs[random.choice(wrong, count)]
+        signs = np.resize([1, -1], count)  # the solver wants two classes
+        svm = LinearSVC(C=cost, loss="hinge", fit_intercept=False, tol=0.01, random_state=0)
+        return svm.fit(differences * signs[:, None], signs).coef_[0].astype(np.float32)
+
+    cut, cost = 3 * len(rows) // 4, PAIR_COSTS[1]
+    if len(set(is_right[cut:].tolist())) == 2:
+        cost = max(
+            PAIR_COSTS, key=lambda c: roc_auc_score(is_right[cut:], inputs[cut:] @ weights(cut, c))
+        )
+    return calibrated(_linear(scaling, weights(len(rows), cost)), rows)
+
+
+def by_feature(name: str) -> Ranker:
+    """Ranks by one feature that lies from 0 to 1."""
+    one = np.ones(1, np.float32)
+    return _linear(Scaling([name], 0 * one, one), one)
+
+
+def calibrated(ranker: Ranker, rows: Rows) -> Ranker:
+    """Platt's scaling, which keeps the order."""
+    inputs, is_right = ranker.scaling(rows.features), rows.targets > 0.5
+    if is_right.all() or not is_right.any():
+        return ranker
+    logits = ranker.scorer(inputs)[:, 0] + inputs @ ranker.leaning
+    platt = LogisticRegression(C=100).fit(np.column_stack([logits, rows.offsets]), is_right)
+    slope, shift = np.float32(max(platt.coef_[0, 0], 1e-3)), platt.intercept_.astype(np.float32)
+    *weights, last = ranker.scorer.weights
+    *biases, last_bias = ranker.scorer.biases
+    scorer = Network([*weights, slope * last], [*biases, slope * last_bias + shift])
+    return Ranker(ranker.scaling, scorer, slope * ranker.leaning)
+
+
+def _scaling(rows: Rows) -> Scaling:
+    values = table(rows.features, list(rows.features))
+    mean, spread = (f(values, 0, np.float64).astype(np.float32) for f in (np.mean, np.std))
+    return Scaling(list(rows.features), mean, np.where(spread > 1e-5, spread, np.float32(1)))
+
+
+def _linear(scaling: Scaling, weights: Floats) -> Ranker:
+    return Ranker(scaling, Network([weights[None]], [np.zeros(1, np.float32)]), 0 * weights)

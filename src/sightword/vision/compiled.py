@@ -17,6 +17,8 @@ from sightword.vision.runtime import ov
 
 # Least cosine between a compiled tower's answer on the probe and the stored float32 answer.
 AGREEMENT = 0.97
+# Float weights take twice the memory in all, so they are used only where clearly faster.
+FLOAT_HANDICAP = 1.25
 
 
 @cache
@@ -111,6 +113,7 @@ def _compile(stem: Path, build: Callable[[bool], Any], probe: Mapping[str, Array
                 continue  # a processor can report bfloat16 and yet be kept from using it
             if _agrees(model(probe["input"])[0], probe):
                 seconds = min(_time(model, probe["input"]) for _ in range(5))
+                seconds *= 1 if int8 else FLOAT_HANDICAP
                 if fastest is None or seconds < fastest[0]:
                     fastest = (seconds, precision, model)
         if fastest is not None:

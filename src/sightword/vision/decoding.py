@@ -16,7 +16,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from sightword.arrays import Array
 from sightword.errors import InputError
-from sightword.records import Box, ImageSource
+from sightword.records import Box, ImageSource, Picture
 from sightword.vision import colour, heif, raw
 from sightword.vision.formats import MAX_PIXELS, PILLOW_FORMATS, RAW_SUFFIXES, check_size
 from sightword.vision.recipe import SIDE
@@ -28,8 +28,11 @@ BLANK_RANGE = 6
 pi_heif.register_heif_opener()
 
 
-def decode(source: ImageSource, box: Box | None = None) -> Array:
-    """(224, 224, 3) uint8: the picture, or the box within it, squashed as the encoder expects."""
+def decode(source: ImageSource, box: Box | None = None, squashed: bool = True) -> Array:
+    """(224, 224, 3) uint8: the picture, or the box within it, squashed as the encoder expects.
+
+    Unless `squashed`, it keeps its shape and fits within that square.
+    """
     box = box or WHOLE
     needed = math.ceil(SIDE / max(min(box[2:]), 1e-6))  # the least side that loses no detail
     try:
@@ -41,7 +44,7 @@ def decode(source: ImageSource, box: Box | None = None) -> Array:
             else:
                 suffix = "" if isinstance(source, bytes) else Path(source).suffix.lower()
                 image = _open(stack.enter_context(_as_file(source)), suffix, needed)
-            return _square(image, box, needed)
+            return _resized(image, box, needed, squashed)
     except InputError:
         raise
     except Image.DecompressionBombError as error:
@@ -52,6 +55,15 @@ def decode(source: ImageSource, box: Box | None = None) -> Array:
         if isinstance(error, OSError) and error.errno and error.filename:
             raise InputError(f"cannot read the file: {error.strerror}") from error
         raise InputError(f"the picture is damaged or truncated ({str(error).strip()})") from error
+
+
+def thumbnail(picture: Picture) -> bytes:
+    """A small JPEG, without the original's metadata."""
+    if picture.image is None:
+        raise InputError("the record has no image")
+    content = io.BytesIO()
+    Image.fromarray(decode(picture.image, picture.box, squashed=False)).save(content, "JPEG")
+    return content.getvalue()
 
 
 def is_blank(pixels: Array) -> bool:
@@ -90,7 +102,7 @@ def _open(file: BinaryIO, suffix: str, needed: int) -> Image.Image:
     return image
 
 
-def _square(image: Image.Image, box: Box, needed: int) -> Array:
+def _resized(image: Image.Image, box: Box, needed: int, squashed: bool) -> Array:
     check_size(*image.size)
     image.load()
     upright = _upright_turn(image)
@@ -104,7 +116,9 @@ def _square(image: Image.Image, box: Box, needed: int) -> Array:
     x, y, width, height = box
     right, bottom = min(x + width, 1), min(y + height, 1)
     region = (x * image.width, y * image.height, right * image.width, bottom * image.height)
-    image = image.resize((SIDE, SIDE), Image.Resampling.BILINEAR, region)
+    sides = np.array([width * image.width, height * image.height])
+    size = np.full(2, SIDE) if squashed else np.ceil(sides * (SIDE - 0.5) / sides.max())
+    image = image.resize((int(size[0]), int(size[1])), Image.Resampling.BILINEAR, region)
     return np.asarray(colour.opaque_srgb(image, profile))
 
 

@@ -84,7 +84,11 @@ def _pixels(picture: Picture) -> Array:
     if picture.error:
         raise InputError(picture.error)
     if picture.image is None:
-        raise InputError("the record has no image")
+        raise InputError(
+            f"{picture.origin}: the row has no image"
+            if picture.origin
+            else "the record has no image"
+        )
     try:
         return decode(picture.image, picture.box)
     except InputError as error:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sightword.arrays import Ints
+from sightword.arrays import Bools, Ints
 
 # Fills out the rows of the tables below.
 NONE = -1
@@ -21,7 +21,7 @@ class Lexicon:
         lemmas: each concept's words, the usual one first, without Latin names.
         above: (concepts, depth) each concept itself, then its ancestors, nearest first.
         names: the terms that may come from the pixels.
-        everyday: so many names, from the first, are words that everyone uses.
+        everyday: (names,) whether each is a word that everyone uses.
         senses: (names, senses) the concepts that each name can mean.
         traces: (detectable concepts, length) the names that each could be given.
         levels: like `traces`; how many named hypernyms up each of those names is.
@@ -36,7 +36,7 @@ class Lexicon:
     lemmas: list[list[str]]
     above: Ints
     names: list[str]
-    everyday: int
+    everyday: Bools
     senses: Ints
     traces: Ints
     levels: Ints
@@ -57,6 +57,19 @@ class Lexicon:
     @cached_property
     def concept_index(self) -> dict[str, int]:
         return {concept: index for index, concept in enumerate(self.concepts)}
+
+    @cached_property
+    def by_lemma(self) -> dict[str, list[int]]:
+        """The concepts that WordNet gives each word, in lower case, whether or not it is a name."""
+        concepts: dict[str, list[int]] = {}
+        for concept, lemmas in enumerate(self.lemmas):
+            for lemma in lemmas:
+                concepts.setdefault(lemma.lower(), []).append(concept)
+        return concepts
+
+    @cached_property
+    def is_phrase(self) -> Bools:
+        return np.array([" " in name for name in self.names])
 
     @cached_property
     def kinds(self) -> Ints:
@@ -92,9 +105,9 @@ class Lexicon:
         return [self.names[n] for n in self.traces[self.concept_index[concept]] if n != NONE]
 
 
-def padded(rows: Sequence[Sequence[int]]) -> Ints:
-    """Rows of positions as one table, filled out with `NONE`."""
-    table = np.full((len(rows), max(1, *map(len, rows))), NONE, np.int16)
+def padded(rows: Sequence[Sequence[int]], width: int | None = None) -> Ints:
+    """Rows of positions as one table, filled out with `NONE`, and cut to any given `width`."""
+    table = np.full((len(rows), width or max(1, *map(len, rows))), NONE, np.int16)
     for target, row in zip(table, rows, strict=True):
-        target[: len(row)] = row
+        target[: len(row)] = row[:width]
     return table

@@ -21,11 +21,17 @@ class English:
         speech_weights: the table of `speech.parts_of_speech`.
         nouns: every single-word noun, in its dictionary form.
         irregular: plural -> singular. A word that stays as it is ("jeans") maps to itself.
+        not_things: nouns that make no term, such as "front" and "group".
+        personal: words for people that could judge or offend, and are never learned unasked.
+        harmless: any other word for people outside the lexicon -> the name that it falls under.
     """
 
     speech_weights: Array
     nouns: frozenset[str]
     irregular: Mapping[str, str]
+    not_things: frozenset[str]
+    personal: frozenset[str]
+    harmless: Mapping[str, str]
 
     def singular(self, phrase: str) -> str:
         """The dictionary form of a lower-case noun or phrase. An unknown word is left alone."""

@@ -9,7 +9,8 @@ from sightword.writers.csv import write_csv
 from sightword.writers.jsonl import write_jsonl
 from sightword.writers.table import write_table
 
-WRITERS: dict[Format, Callable[[Iterable[Tags], TextIO], None]] = {
+# Each also takes whether the terms come with explanations.
+WRITERS: dict[Format, Callable[[Iterable[Tags], TextIO, bool], None]] = {
     "table": write_table,
     "jsonl": write_jsonl,
     "csv": write_csv,

@@ -1,6 +1,7 @@
 """CSV: one row a record. The columns about terms hold lists that run in step."""
 
 import csv
+import json
 from collections.abc import Iterable
 from typing import TextIO
 
@@ -11,10 +12,10 @@ COLUMNS = ("id", "image", "kind", "terms", "visible", "concepts", "specific", "c
 BETWEEN = "; "
 
 
-def write_csv(results: Iterable[Tags], stream: TextIO) -> None:
+def write_csv(results: Iterable[Tags], stream: TextIO, explained: bool) -> None:
     writer = csv.writer(stream)
     shown = printable if stream.isatty() else str
-    writer.writerow(COLUMNS)
+    writer.writerow(COLUMNS + ("explanation",) * explained)
     for tags in results:
         captions = [tags.caption] if isinstance(tags.caption, str) else tags.caption or []
         specifics = [term.specific or "" for term in tags.terms]
@@ -28,12 +29,17 @@ def write_csv(results: Iterable[Tags], stream: TextIO) -> None:
             BETWEEN.join(specifics) if any(specifics) else "",
             " | ".join(captions),
             tags.error,
+            *(
+                [json.dumps([term.to_dict()["explanation"] for term in tags.terms])]
+                if explained
+                else []
+            ),
         )
-        writer.writerow(shown(_as_text(cell or "")) for cell in cells)
+        writer.writerow(shown(as_text(cell or "")) for cell in cells)
         stream.flush()
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
     """Keep a spreadsheet from running the cell as a formula."""
     is_formula = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@"))
     return "'" + cell if is_formula else cell

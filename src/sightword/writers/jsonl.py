@@ -11,8 +11,12 @@ from sightword.records import Tags
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
-def write_jsonl(results: Iterable[Tags], stream: TextIO) -> None:
+def write_jsonl(results: Iterable[Tags], stream: TextIO, explained: bool) -> None:
     for tags in results:
-        line = json.dumps(tags.to_dict(), ensure_ascii=False)
-        stream.write(_UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n")
+        stream.write(json_line(tags.to_dict()))
         stream.flush()
+
+
+def json_line(record: object) -> str:
+    line = json.dumps(record, ensure_ascii=False)
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"

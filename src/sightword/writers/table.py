@@ -14,7 +14,7 @@ PICTURE_WIDTH, KIND_WIDTH = 26, 12
 INDENT = " " * (PICTURE_WIDTH + KIND_WIDTH)
 
 
-def write_table(results: Iterable[Tags], stream: TextIO) -> None:
+def write_table(results: Iterable[Tags], stream: TextIO, explained: bool) -> None:
     room = shutil.get_terminal_size().columns - len(INDENT) if stream.isatty() else 10**6
     for number, tags in enumerate(results):
         if not number:
@@ -26,17 +26,32 @@ def write_table(results: Iterable[Tags], stream: TextIO) -> None:
             cause = printable(tags.error.removeprefix(f"{tags.id}: "))
             stream.write("error".ljust(KIND_WIDTH) + cause + "\n")
         else:
-            stream.write((tags.kind or "").ljust(KIND_WIDTH) + _wrapped(tags.terms, room) + "\n")
+            terms = _explained(tags.terms) if explained else _wrapped(tags.terms, room)
+            stream.write((tags.kind or "").ljust(KIND_WIDTH) + (terms or "(no terms)") + "\n")
         stream.flush()
 
 
 def _wrapped(terms: list[Term], room: int) -> str:
     lines: list[str] = []
-    for term in terms:
-        specific = f" ({term.specific})" if term.specific else ""
-        entry = f"{printable(term.term)}{specific} {term.visible:.2f}"
+    for entry in map(_entry, terms):
         if lines and cell_len(f"{lines[-1]}, {entry},") <= room:
             lines[-1] += f", {entry}"
         else:
             lines.append(entry)
-    return f",\n{INDENT}".join(lines) or "(no terms)"
+    return f",\n{INDENT}".join(lines)
+
+
+def _entry(term: Term) -> str:
+    specific = f" ({term.specific})" if term.specific else ""
+    return f"{printable(term.term)}{specific} {term.visible:.2f}"
+
+
+def _explained(terms: list[Term]) -> str:
+    """Starts on a line of its own, to leave room."""
+    lines = []
+    for term in terms:
+        lines.append(f"  {_entry(term)}  {term.concept or ''}".rstrip())
+        for part, scores in vars(term.explanation).items():
+            listed = ", ".join(f"{name} {score:.2f}" for name, score in scores.items())
+            lines += [f"    {part:<14}{printable(listed)}"] if scores else []
+    return "".join(f"\n{line}" for line in lines)

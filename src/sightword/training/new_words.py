@@ -1,0 +1,156 @@
+"""Adds a user's own words to the lexicon, each with a text vector and, if it has one, a concept."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sightword.arrays import unit
+from sightword.labels import Labelled
+from sightword.naming.concepts import likeness_classifier
+from sightword.naming.evidence import Evidence
+from sightword.naming.knowledge import Knowledge
+from sightword.training.naming import LEAST_USES, name_spread
+from sightword.words.lexicon import NONE, Lexicon, padded
+from sightword.words.phrases import English
+
+# A word is learned from `LEAST_USES` photos, or from one in so many if that is more.
+ONE_IN = 600
+MOST_WORDS, LONGEST = 5000, 80
+# Of a word's pictures, so many are looked at to find what it means.
+LOOKED_AT = 40
+
+
+@dataclass(frozen=True)
+class NewWords:
+    """Attributes:
+    learned: each word that the lexicon lacks, with the rows that use it; commonest first.
+    withheld: words for people that are not learned unless allowed.
+    familiar: names of the lexicon that are everyday words to this user.
+    """
+
+    learned: dict[str, list[int]]
+    withheld: list[str]
+    familiar: list[str]
+
+
+def new_words(
+    lexicon: Lexicon, english: English, labelled: Labelled, allowed: Collection[str]
+) -> NewWords:
+    rows: dict[str, list[int]] = defaultdict(list)
+    for position, labels in enumerate(labelled.rows):
+        for word, count in labels.uses.items():
+            if count >= 0.1 * labels.describers:  # one in thirty is a slip
+                rows[word].append(position)
+    least = max(LEAST_USES, len(set(labelled.photos.tolist())) / ONE_IN)
+    photos = {word: len(set(labelled.photos[at].tolist())) for word, at in rows.items()}
+    common = sorted((w for w in rows if photos[w] >= least), key=lambda w: (-photos[w], w))
+    new = [
+        word
+        for word in common
+        if word not in lexicon.name_index
+        and (word in allowed or word not in english.not_things)
+        and len(word) <= LONGEST
+    ]
+    withheld = [w for w in new if w not in allowed and _is_personal(w, lexicon, english)]
+    room = min(MOST_WORDS, np.iinfo(lexicon.traces.dtype).max - len(lexicon.names))
+    learned = [word for word in new if word not in withheld][:room]
+    familiar = [word for word in common if word in lexicon.name_index]
+    return NewWords({word: rows[word] for word in learned}, withheld, familiar)
+
+
+def _is_personal(word: str, lexicon: Lexicon, english: English) -> bool:
+    """A phrase that ends in a word for people is one too: it may be "fat man"."""
+    if word in english.harmless:
+        return False
+    head = word.replace("-", " ").split()[-1] if word.strip("- ") else word
+    if head != word and (name := english.harmless.get(head, head)) in lexicon.name_index:
+        return bool(lexicon.lineage(lexicon.sense(name)) & _people(lexicon))
+    return word in english.personal or head in english.personal
+
+
+def _people(lexicon: Lexicon) -> set[int]:
+    return {lexicon.sense("person"), lexicon.sense("people")}
+
+
+def with_words(
+    knowledge: Knowledge, english: English, labelled: Labelled, words: NewWords
+) -> Knowledge:
+    old = knowledge.lexicon
+    vectors, senses, narrower = [], [], []
+    for word, rows in words.learned.items():
+        some = labelled[np.array(rows[:: len(rows) // LOOKED_AT + 1])]
+        evidence = Evidence(knowledge, some.vectors, np.zeros(len(some), bool))
+        if word in english.harmless:
+            concept = old.sense(english.harmless[word])
+            narrower.append(word)
+        else:
+            concept = _concept_of(word, evidence, some)
+        senses.append([concept])
+        # A blend of the names that suit its pictures. So no text encoder is needed, and an
+        # invented word does as well as any.
+        vectors.append(unit(np.exp(evidence.likeness).mean(axis=0) @ knowledge.likeness.vectors))
+
+    everyday = old.everyday.copy()
+    everyday[[old.name_index[name] for name in words.familiar]] = True
+    lexicon = replace(
+        old,
+        names=[*old.names, *words.learned],
+        everyday=np.pad(everyday, (0, len(vectors)), constant_values=True),
+        senses=np.concatenate([old.senses, padded(senses, old.senses.shape[1])]),
+        narrower=old.narrower + narrower,
+    )
+    added = np.array(vectors, np.float32).reshape(-1, len(knowledge.space.mean))
+    likeness = likeness_classifier(
+        np.concatenate([knowledge.likeness.vectors, added]), knowledge.space.mean
+    )
+    knowledge = replace(
+        knowledge,
+        lexicon=lexicon,
+        likeness=likeness,
+        spread=np.r_[
+            knowledge.spread,
+            np.maximum(name_spread(added, labelled.vectors), knowledge.spread.min()),
+        ],
+        counts=np.pad(knowledge.counts, (0, len(added))),
+    )
+    return _on_traces(knowledge, [word for word in words.learned if word not in narrower])
+
+
+def _concept_of(word: str, evidence: Evidence, own: Labelled) -> int:
+    """Its sense in WordNet that the pictures support, or else the thing that it is a name for."""
+    lexicon, mass = evidence.lexicon, evidence.detections.mass.mean(axis=0)
+    if word in lexicon.by_lemma:
+        return max(lexicon.by_lemma[word], key=lambda concept: mass[concept])
+    named = np.intersect1d(np.flatnonzero(mass >= 0.5), lexicon.senses[lexicon.everyday, 0])
+    if not len(named):
+        return NONE
+    concept = int(named[np.argmin(lexicon.kinds[named])])
+
+    def is_named_otherwise(words: Collection[str]) -> bool:
+        lineages = (lexicon.lineage(lexicon.sense(w)) for w in words if w in lexicon.name_index)
+        return any(concept in lineage for lineage in lineages)
+
+    # "Doggo" is said in place of "dog", and "collar" beside it.
+    if np.mean([is_named_otherwise(row.uses) for row in own.rows]) > 0.3:
+        return NONE
+    return concept
+
+
+def _on_traces(knowledge: Knowledge, words: list[str]) -> Knowledge:
+    """Let name choice give each word for its concept, and for the kinds of that."""
+    lexicon, choice = knowledge.lexicon, knowledge.choice
+    traces, levels, prior = lexicon.traces.copy(), lexicon.levels.copy(), choice.prior.copy()
+    for word in (word for word in words if lexicon.sense(word) != NONE):
+        is_kind = (lexicon.above[: lexicon.detectable] == lexicon.sense(word)).any(axis=1)
+        kinds = np.flatnonzero(is_kind & (traces[:, -1] == NONE))
+        free = (traces[kinds] == NONE).argmax(axis=1)
+        prior[kinds, free] = np.where(traces[kinds] == NONE, -10, prior[kinds]).max(axis=1) - 2
+        traces[kinds, free] = lexicon.name_index[word]
+        levels[kinds, free] = kinds != lexicon.sense(word)
+    return replace(
+        knowledge,
+        lexicon=replace(lexicon, traces=traces, levels=levels),
+        choice=replace(choice, prior=prior),
+    )
