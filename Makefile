@@ -14,7 +14,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Retrains the shipped model; see docs/training.md.
+# Retrains the shipped model; see docs/development.md.
 model: .venv/installed-dev
 	$(BIN)/python -m sightword.training.default --data $(or $(DATA),$(error give DATA=DIR))
 

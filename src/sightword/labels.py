@@ -156,7 +156,8 @@ class _LabelReader:
 
         said = Counter(word for caption in captions for word in self._with_implied(caption))
         if nouns := [noun.lower() for noun in _items(given, "nouns")]:
-            uses = self._as_in_captions([self._word(noun) for noun in nouns], captions, said)
+            words = self._with_implied(map(self._word, nouns))
+            uses = self._as_in_captions(words, captions, said)
         else:
             nouns = list(dict.fromkeys(noun for caption in captions for noun in caption)) or label
             nouns = [noun for noun in nouns if noun not in self._english.not_things]
@@ -182,7 +183,7 @@ class _LabelReader:
     def _as_in_captions(
         self, nouns: list[str], captions: Sequence[Sequence[str]], said: Counter[str]
     ) -> dict[str, float]:
-        """Where the list has "fire" and "hydrant" and a caption "fire hydrant", that is one term."""
+        """The list's "fire" and "hydrant" are one term where a caption has "fire hydrant"."""
         phrases = [p for c in captions for p in c if " " in p and p.split()[-1] in nouns]
         parts = {word for phrase in phrases for word in phrase.split()}
         kept = [noun for noun in nouns if said[noun] or noun not in parts]

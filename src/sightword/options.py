@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from sightword.errors import UsageError
 
 TOP = 10
-MIN_SCORE = 0.45
+MIN_SCORE = 0.5
 # So many errors are repeated on standard error.
 ERRORS_SHOWN = 20
 

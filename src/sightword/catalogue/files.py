@@ -65,9 +65,10 @@ def _thumbnails(
 
 
 def _parts(entries: Sequence[Entry], thumbnails: Mapping[int, Html]) -> Iterator[Html]:
+    with_choice = sum(entry.has_choice for entry in entries)
     yield element(
         "p",
-        f"{len(entries):,} concepts, of which {sum(e.has_choice for e in entries):,} have a second name "
+        f"{len(entries):,} concepts, of which {with_choice:,} have a second name "
         "with at least 10% of the uses. Each says how often the most frequent name is the one "
         "used, and how often the name chosen from the picture is.",
     )

@@ -55,8 +55,8 @@ class Session:
         self.errors += len(labelled.errors)
         if not len(labelled):
             raise UsageError(
-                f"no usable nouns in {labelled.unlabelled + len(labelled.errors):,} records. Give a "
-                "table whose rows have an image, and an English caption, nouns, names or concepts."
+                f"no usable nouns in {labelled.unlabelled + len(labelled.errors):,} records. "
+                "Give a table with images, and English captions, nouns, names or concepts."
             )
         counts = {
             "without a picture": int((~labelled.has_picture).sum()),
@@ -67,9 +67,8 @@ class Session:
         say(f"Read {len(labelled):,} labelled records{details}.")
         unknown = {c for row in labelled.rows for c in row.concepts} - lexicon.concept_index.keys()
         if unknown:
-            say(
-                f"Concepts that the lexicon lacks (give their words as nouns): {some(sorted(unknown))}"
-            )
+            listed = some(sorted(unknown))
+            say(f"Concepts that the lexicon lacks (give their words as nouns): {listed}")
         return labelled
 
 

@@ -17,7 +17,7 @@ from sightword.words.lexicon import Lexicon
 # Takes centred embeddings to about unit variance in each dimension.
 SPREAD = 30
 # Being a box is one input among 769, and has to be heard.
-BOX_WEIGHT = 8
+BOX_WEIGHT = 40
 
 
 @dataclass(frozen=True)

@@ -39,21 +39,34 @@ class Scaling:
 
 
 @dataclass(frozen=True)
+class SecondOpinion:
+    """A chance of at most `ceiling`: that times sigmoid(bias + the weighted features)."""
+
+    weights: dict[str, float]
+    bias: float
+    ceiling: float
+
+    def __call__(self, features: Named) -> Floats:
+        weighted = [weight * features[name] for name, weight in self.weights.items()]
+        return self.ceiling * sigmoid(self.bias + np.sum(weighted, axis=0))
+
+
+@dataclass(frozen=True)
 class Ranker:
     """Attributes:
     scorer: gives one logit for each scaled row.
-    leaning: a weight for each column of those rows, whose sum is added to that logit.
+    second: if there is one, the result is the chance that either it or the scorer is right.
     """
 
     scaling: Scaling
     scorer: Network
-    leaning: Floats
+    second: SecondOpinion | None = None
 
     def __call__(self, features: Named) -> Floats:
         """The result has the shape of the features."""
-        rows = self.scaling(features)
-        logits = self.scorer(rows)[:, 0] + rows @ self.leaning
-        return sigmoid(logits).reshape(features[self.scaling.features[0]].shape)
+        shape = features[self.scaling.features[0]].shape
+        chance = sigmoid(self.scorer(self.scaling(features))).reshape(shape)
+        return chance + (1 - chance) * self.second(features) if self.second else chance
 
 
 def table(features: Named, names: Sequence[str]) -> Floats:

@@ -10,7 +10,7 @@ from sightword.writers.figures import Record, write_tables
 _HOW = {
     "adapt": "It adapts an earlier model, and keeps what that knew.",
     "scratch": "It keeps an earlier model's concept detectors, and learned all else anew.",
-    "paper": "It is BasicName-Visual+Lang (Mathews, Xie and He, 2015) on an earlier model's detectors.",
+    "paper": "It is BasicName-Visual+Lang (Mathews et al., 2015) on an earlier model's detectors.",
 }
 
 

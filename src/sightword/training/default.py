@@ -20,7 +20,7 @@ from sightword.naming.method import Method
 from sightword.naming.namer import NamingModel
 from sightword.naming.vocabulary import outsider_features
 from sightword.progress import say
-from sightword.ranking.ranker import Ranker
+from sightword.ranking.ranker import Ranker, SecondOpinion
 from sightword.records import Picture
 from sightword.training.concepts import text_detectors, with_labelled_concepts
 from sightword.training.english import build_english
@@ -29,7 +29,7 @@ from sightword.training.lexicon import build_lexicon
 from sightword.training.naming import FEATURES, PROPOSING, adapted, remembering, taught, untrained
 from sightword.training.ranking import Rows, by_feature, fit_network_ranker
 from sightword.training.recipe import CrossFitted, Recipe, cross_fitted
-from sightword.training.scoring import at_defaults, scored, terms_of_model
+from sightword.training.scoring import scored, terms_of_model
 from sightword.training.sources import Sources
 from sightword.training.standins import StandIns
 from sightword.training.wordnet import DEBIAN_FOLDER, WordNet
@@ -39,14 +39,20 @@ from sightword.words.lexicon import Lexicon
 from sightword.words.phrases import English
 
 # Captioned photos show few kinds of thing, so a ranker fitted to them trusts familiar words too
-# much and would call a boar "bear". These weights give the encoder's own judgement the last word.
-LEANING = {"everyday likeness": 0.25, "surprise": 0.1, "own share": 2.0}
-STEPS, FOLDS, REHEARSAL = 2200, 5, 12_000
+# much and would call a boar "bear". This speaks for whatever stands out to the encoder, the more
+# so in a whole picture unlike those.
+# Its ceiling is under `MIN_SCORE`: alone, it only fills long lists.
+SECOND_OPINION = SecondOpinion(
+    {"surprise": 1.3, "mass": 0.15, "familiar": -6.0, "boxed": -6.0}, bias=-1.65, ceiling=0.45
+)
+STEPS, FOLDS, REHEARSAL = 900, 5, 12_000
+# `visible` speaks of five describers. The few pictures that had five count this many times.
+FULLY_DESCRIBED = 3
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="see docs/default-model.md")
+    parser.add_argument("--data", type=Path, required=True, help="see docs/development.md")
     parser.add_argument("--wordnet", type=Path, default=DEBIAN_FOLDER)
     parser.add_argument("-o", "--output", type=Path, default=DEFAULT)
     parser.add_argument("--seed", type=int, default=0)
@@ -89,7 +95,7 @@ def train_naming(
         return result
 
     say("Reading pictures and captions")
-    photos = labelled(sources.coco + sources.figures + sources.objects + sources.boxes)
+    photos = labelled(sources.coco + sources.figures + sources.boxes + sources.model_labelled)
     pictures = photos.examples(lexicon)
     parts = [labelled(rows) for rows, _ in sources.descriptions]
     # Their vectors are made up as they are drawn.
@@ -102,35 +108,36 @@ def train_naming(
     start = untrained(
         lexicon, detectors, likeness_classifier(name_vectors, mean), pictures.vectors, mean
     )
-    standins = StandIns(start, pictures, random)
-
-    def draw(count: int) -> Examples:
-        rows = np.searchsorted(shares, random.random(count))
-        return standins.with_objects(standins.pictured(captions[rows]))
-
-    say("Learning names from captions")
-    start = taught(start, draw, captions.counts(len(lexicon.names)), STEPS, random)
-    rehearsal = draw(REHEARSAL)
 
     def learn(seen: Labelled) -> Knowledge:
+        # The stand-ins learn from pictures too, so each fold needs its own.
         examples = seen.examples(lexicon)
-        knowledge = with_labelled_concepts(start, examples, random)
-        return remembering(
-            adapted(knowledge, examples, rehearsal, standins, random), examples, random
-        )
+        standins = StandIns(start, examples, random)
+
+        def draw(count: int) -> Examples:
+            rows = np.searchsorted(shares, random.random(count))
+            return standins.with_objects(standins.pictured(captions[rows]))
+
+        knowledge = taught(start, draw, captions.counts(len(lexicon.names)), STEPS, random)
+        knowledge = with_labelled_concepts(knowledge, examples, random)
+        knowledge = adapted(knowledge, examples, draw(REHEARSAL), standins, random)
+        return remembering(knowledge, examples, random)
 
     def rank(rows: Rows | None, _: Knowledge) -> Ranker:
         assert rows is not None
-        return fit_network_ranker(rows, random, leaning=LEANING)
+        is_full = (rows.offsets == 0) & (rows.features["boxed"] == 0)
+        rows = rows[np.repeat(np.arange(len(rows)), np.where(is_full, FULLY_DESCRIBED, 1))]
+        return replace(fit_network_ranker(rows, random), second=SECOND_OPINION)
 
     kinds = np.array(sources.kind([row.picture for row in photos.rows]))
     clear = (kinds != "mixed") & ~pictures.boxed
+    standins = StandIns(start, pictures, random)
     unranked = NamingModel(
         Method(start, PROPOSING, by_feature("direct probability")),
         _fit_outsiders(start, pictures[(pictures.describers > 1) & ~pictures.boxed], random),
         fit_kinds(pictures.vectors[clear], kinds[clear].tolist(), standins, start.space),
     )
-    say("Learning names from pictures")
+    say("Learning names")
     recipe = Recipe(PROPOSING, FEATURES, learn, rank)
     return cross_fitted(recipe, unranked, photos, random, FOLDS, tested=FOLDS)
 
@@ -144,10 +151,8 @@ def _report(fitted: CrossFitted) -> None:
             source = Path(str(labels.picture.origin).rpartition(",")[0]).name
             terms[source].append(own)
             truth[source].append(labels)
-    for source in sorted(terms):
-        figures = scored(terms[source], truth[source]).summary() | at_defaults(
-            terms[source], truth[source]
-        )
+    for source in sorted(filter(None, terms)):  # model-labelled rows come from no file
+        figures = scored(terms[source], truth[source]).summary()
         say(f"{source}: " + ", ".join(f"{name} {value:.3f}" for name, value in figures.items()))
 
 

@@ -84,7 +84,8 @@ class Learner:
     def _adapting(self, labelled: Labelled, standins: StandIns) -> Recipe:
         old, random = self.base.method, self.random
         rehearsal = _rehearsal(old.knowledge, labelled, standins, random)
-        answers = _answered(old, rehearsal[:REHEARSED_IN_RANKING])
+        scorer_alone = replace(old, ranker=replace(old.ranker, second=None))
+        answers = _answered(scorer_alone, rehearsal[:REHEARSED_IN_RANKING])
         features = old.ranker.scaling.features
 
         def learn(some: Labelled) -> Knowledge:
@@ -148,7 +149,7 @@ class Learner:
                 else " Without the shipped model, each needs a picture and words."
             )
             raise UsageError(
-                f"too little to learn from: {photos} usable photos, and at least {LEAST_PHOTOS} are "
+                f"too little to learn from: {photos} usable photos, and {LEAST_PHOTOS} are "
                 f"needed. Add rows with a caption, nouns or names; a few hundred work well.{needed}"
             )
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sightword.arrays import Floats, sigmoid
+from sightword.arrays import Floats, Ints, sigmoid, unit
 from sightword.naming.choice import IsDescribed, NameChoice
 from sightword.naming.concepts import ConceptDetectors, TextClassifier, sum_by
 from sightword.naming.examples import Examples, joined, no_examples
@@ -13,7 +13,7 @@ from sightword.naming.knowledge import DirectToNoun, Knowledge, PictureSpace
 from sightword.naming.sightings import Sightings
 from sightword.ranking.network import Network
 from sightword.training import choice
-from sightword.training.descent import Batch, new_network, trained, zero_network
+from sightword.training.descent import Batch, trained, zero_network
 from sightword.training.standins import StandIns
 from sightword.words.lexicon import NONE, Lexicon
 
@@ -35,11 +35,10 @@ FEATURES = (
     ),
 )
 SCENE_AXES = 64
-HIDDEN = 512
 # A name gets an output of the direct network from this many uses.
 LEAST_USES = 3
-# The logit of a name that has not been seen yet.
-UNSEEN = -7.0
+# A name's direct classifier starts as this multiple of its text vector.
+TEXT_WEIGHT = 2.0
 # The most pictures that a model remembers. Each costs time whenever a picture is named.
 MOST_REMEMBERED = 12_000
 # Examples in a step, how often each is met, and the noise that keeps them from being memorised.
@@ -89,24 +88,22 @@ def taught(
     start: Knowledge, draw: Draw, counts: Floats, steps: int, random: np.random.Generator
 ) -> Knowledge:
     """Learn the classifiers anew from what `draw` gives. `counts` are the uses of each name."""
-    sample = draw(min(16 * steps, 30_000))
-    names = np.flatnonzero(
-        (sample.counts(len(counts)) > 0) & (counts >= LEAST_USES) | start.lexicon.everyday
+    sample = draw(min(30 * steps, 30_000))
+    is_met = (sample.counts(len(counts)) > 0) & (counts >= LEAST_USES)
+    names = np.flatnonzero(is_met | start.lexicon.everyday)
+    start = replace(start, direct=_with_outputs(start, names, sample[:10_000]), counts=counts)
+    network = trained(
+        start.direct.network, lambda: batch_of(start, draw(2 * BATCH)), steps, 1.2e-3, decay=0.4
     )
-    network = new_network([len(start.space.mean) + 1, HIDDEN, len(names)], random)
-    network.weights[-1][:] *= 0.1
-    network.biases[-1][:] = np.log((sample.counts(len(counts))[names] + 0.5) / len(sample))
-    start = replace(start, direct=DirectToNoun(network, names), counts=counts)
-    network = trained(network, lambda: batch_of(start, draw(2 * BATCH)), steps, 3e-3, decay=0.1)
 
     seen = choice.drawn(start, sample, 4, random)
     start = replace(
         start,
-        direct=DirectToNoun(network, names),
+        direct=replace(start.direct, network=network),
         described=choice.new_described(start.lexicon, seen),
         choice=choice.new_choice(start.lexicon, seen),
     )
-    return _with_choice(start, seen, steps // 2, random)
+    return _with_choice(start, seen, steps, random)
 
 
 def adapted(
@@ -121,7 +118,8 @@ def adapted(
     """Train on with `examples`, while giving the old answers on `rehearsal`, which is other
     pictures. So what was known of those is not forgotten."""
     counts = examples.counts(len(start.counts))
-    start = replace(start, direct=_with_outputs(start.direct, counts), counts=start.counts + counts)
+    direct = _with_outputs(start, np.flatnonzero(counts >= LEAST_USES), examples[:10_000])
+    start = replace(start, direct=direct, counts=start.counts + counts)
     old_inputs = start.space.with_box(rehearsal.vectors, rehearsal.boxed)
     old_answers = sigmoid(start.direct.network(old_inputs))
 
@@ -158,13 +156,20 @@ def batch_of(knowledge: Knowledge, examples: Examples) -> tuple[Floats, Floats, 
     return knowledge.space.with_box(examples.vectors, examples.boxed), targets, examples.offset
 
 
-def _with_outputs(direct: DirectToNoun, counts: Floats) -> DirectToNoun:
-    added = np.setdiff1d(np.flatnonzero(counts >= LEAST_USES), direct.names)
-    *weights, last = direct.network.weights
-    *biases, last_bias = direct.network.biases
+def _with_outputs(knowledge: Knowledge, names: Ints, sample: Examples) -> DirectToNoun:
+    """The direct classifiers, and one more for each of `names` that has none.
+
+    They are linear: a hidden layer learns the quirks of made-up pictures, and does worse on real
+    ones. Each starts from what the encoder knows of its word, at the word's rate in `sample`.
+    """
+    direct = knowledge.direct
+    added = np.setdiff1d(names, direct.names)
+    weights = TEXT_WEIGHT * unit(knowledge.likeness.vectors[added] - knowledge.mean_name)
+    odds = np.exp(np.minimum(knowledge.space.centred(sample.vectors) @ weights.T, 6)).sum(axis=0)
+    biases = np.log((sample.counts(len(knowledge.lexicon.names))[added] + 0.5) / odds)
     network = Network(
-        [*weights, np.pad(last, ((0, len(added)), (0, 0)))],
-        [*biases, np.pad(last_bias, (0, len(added)), constant_values=UNSEEN)],
+        [np.concatenate([direct.network.weights[0], np.pad(weights, ((0, 0), (0, 1)))])],
+        [np.concatenate([direct.network.biases[0], biases])],
     )
     return DirectToNoun(network, np.r_[direct.names, added])
 

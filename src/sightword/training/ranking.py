@@ -1,6 +1,6 @@
 """Fits rankers, whose scores are probabilities."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -70,19 +70,10 @@ def ranking_rows(
 
 
 def fit_network_ranker(
-    rows: Rows,
-    random: np.random.Generator,
-    hidden: Sequence[int] = (48, 24),
-    leaning: Mapping[str, float] | None = None,
+    rows: Rows, random: np.random.Generator, hidden: Sequence[int] = (48, 24)
 ) -> Ranker:
-    """`leaning` gives features more weight than the data would. The scores are then calibrated."""
-    scaling = _scaling(rows)
-    extra = scaling.spread * np.array(
-        [(leaning or {}).get(f, 0) for f in rows.features], np.float32
-    )
-    new = Ranker(scaling, new_network([len(extra), *hidden, 1], random), np.zeros_like(extra))
-    ranker = refitted(new, rows, random, int(np.clip(len(rows) // 60, 300, 4000)), 5e-3)
-    return calibrated(replace(ranker, leaning=extra), rows) if leaning else ranker
+    new = Ranker(_scaling(rows), new_network([len(rows.features), *hidden, 1], random))
+    return refitted(new, rows, random, int(np.clip(len(rows) // 60, 300, 5000)), 5e-3)
 
 
 def refitted(
@@ -90,7 +81,7 @@ def refitted(
 ) -> Ranker:
     """Train the scorer on with the logistic loss."""
     inputs = start.scaling(rows.features)
-    targets, offsets = rows.targets[:, None], (rows.offsets + inputs @ start.leaning)[:, None]
+    targets, offsets = rows.targets[:, None], rows.offsets[:, None]
 
     def batch() -> Batch:
         some = random.integers(len(inputs), size=1024)
@@ -120,7 +111,7 @@ def fit_rank_svm(rows: Rows, random: np.random.Generator, products: bool) -> Ran
         cost = max(
             PAIR_COSTS, key=lambda c: roc_auc_score(is_right[cut:], inputs[cut:] @ weights(cut, c))
         )
-    return calibrated(_linear(scaling, weights(len(rows), cost)), rows)
+    return _calibrated(scaling, weights(len(rows), cost), rows)
 
 
 def by_feature(name: str) -> Ranker:
@@ -129,18 +120,13 @@ def by_feature(name: str) -> Ranker:
     return _linear(Scaling([name], 0 * one, one), one)
 
 
-def calibrated(ranker: Ranker, rows: Rows) -> Ranker:
-    """Platt's scaling, which keeps the order."""
-    inputs, is_right = ranker.scaling(rows.features), rows.targets > 0.5
+def _calibrated(scaling: Scaling, weights: Floats, rows: Rows) -> Ranker:
+    """A linear ranker under Platt's scaling, which keeps the order."""
+    margins, is_right = scaling(rows.features) @ weights, rows.targets > 0.5
     if is_right.all() or not is_right.any():
-        return ranker
-    logits = ranker.scorer(inputs)[:, 0] + inputs @ ranker.leaning
-    platt = LogisticRegression(C=100).fit(np.column_stack([logits, rows.offsets]), is_right)
-    slope, shift = np.float32(max(platt.coef_[0, 0], 1e-3)), platt.intercept_.astype(np.float32)
-    *weights, last = ranker.scorer.weights
-    *biases, last_bias = ranker.scorer.biases
-    scorer = Network([*weights, slope * last], [*biases, slope * last_bias + shift])
-    return Ranker(ranker.scaling, scorer, slope * ranker.leaning)
+        return _linear(scaling, weights)
+    platt = LogisticRegression(C=100).fit(np.column_stack([margins, rows.offsets]), is_right)
+    return _linear(scaling, np.float32(max(platt.coef_[0, 0], 1e-3)) * weights, platt.intercept_[0])
 
 
 def _scaling(rows: Rows) -> Scaling:
@@ -149,5 +135,5 @@ def _scaling(rows: Rows) -> Scaling:
     return Scaling(list(rows.features), mean, np.where(spread > 1e-5, spread, np.float32(1)))
 
 
-def _linear(scaling: Scaling, weights: Floats) -> Ranker:
-    return Ranker(scaling, Network([weights[None]], [np.zeros(1, np.float32)]), 0 * weights)
+def _linear(scaling: Scaling, weights: Floats, bias: float = 0) -> Ranker:
+    return Ranker(scaling, Network([weights[None]], [np.full(1, bias, np.float32)]))

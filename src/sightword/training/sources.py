@@ -14,40 +14,36 @@ from sightword.words.phrases import English
 
 # One in so many photos of objects is never trained on, so that `specific` can be measured.
 HELD_OUT = 4
+MODEL_LABELLED = "model-labelled"
 
 
 class Sources:
     """Attributes:
-    coco, figures, objects, boxes: labelled pictures.
+    coco, figures, boxes: pictures with people's words.
+    model_labelled: pictures with nouns from our own tables.
     descriptions: labels without pictures, each source with how often to draw one of its rows.
     """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         # COCO's 80 classes are too coarse to steer the detectors by.
-        self.coco = [
-            replace(p, labels={}) for p in self._read("photos/coco-train.jsonl") if p.caption
-        ]
+        scenes = [replace(p, labels={}) for p in self._read("photos/coco-train.jsonl")]
+        self.coco = [photo for photo in scenes if photo.caption]
         textbooks = self._read("figures/textbooks-described.jsonl.gz")
         self.figures = [figure for figure in textbooks if figure.image]
         self.boxes = self._read("photos/manynames.jsonl")
-        nouns = {row[0]: row[1:] for row in tables.rows("object-nouns", ",")}
-        self.objects = [
-            # These lists are as long as the nouns of two captions.
-            replace(
-                photo, caption=["-", "-"], labels={**photo.labels, "nouns": nouns[str(photo.id)]}
-            )
-            for number, photo in enumerate(self._read("photos/objects-train.jsonl"))
-            if number % HELD_OUT
-        ]
+        objects = self._read("photos/objects-train.jsonl")
+        del objects[::HELD_OUT]
+        self.model_labelled = _with_nouns(objects, "object-nouns", 2)
+        self.model_labelled += _with_nouns(scenes, "scene-nouns", 3)
         coco = self._read("captions/coco.jsonl.gz")
         alt_texts = [figure for figure in textbooks if not figure.image]
         self.descriptions = [
-            ([photo for photo in coco if len(photo.captions) > 1], 2.0),
+            ([photo for photo in coco if len(photo.captions) > 1], 3.7),
             ([photo for photo in coco if len(photo.captions) == 1], 0.7),
             (self._read("captions/conceptual.jsonl.gz"), 0.7),
             (alt_texts + self._read("figures/wikipedia-described.jsonl.gz"), 1.0),
-            (self._read("captions/manynames.jsonl.gz"), 0.3),
+            (self._read("captions/manynames.jsonl.gz"), 0.7),
         ]
 
     def _read(self, name: str) -> list[Picture]:
@@ -82,3 +78,18 @@ class Sources:
                 row[0].lower() for row in csv.reader(self.lines(f"words/{table}.csv.gz")[1:])
             )
         return usage
+
+
+def _with_nouns(photos: list[Picture], table: str, describers: int) -> list[Picture]:
+    """The photos that the table lists. Its lists are as long as so many captions' nouns."""
+    nouns = {row[0]: row[1:] for row in tables.rows(table, ",")}
+    return [
+        replace(
+            photo,
+            caption=["-"] * describers,
+            labels={**photo.labels, "nouns": nouns[photo.id]},
+            origin=MODEL_LABELLED,
+        )
+        for photo in photos
+        if photo.id in nouns
+    ]

@@ -11,14 +11,14 @@ from sightword.naming.knowledge import Knowledge
 from sightword.words.lexicon import NONE, Lexicon
 
 # How strongly the map from words to pictures is held to a multiple of the identity.
-RIDGE = 8.0
+RIDGE = 4.0
 # A concept that is known to be there counts this much beside a name that everyone used.
 CONCEPT_WEIGHT = 0.4
 # So large a share of the words is left out of each stand-in, to be guessed from the others.
-LEFT_OUT = 0.15
+LEFT_OUT = 0.25
 NOISE, NOISE_SAMPLES, FOLDS = 1.0, 10_000, 3
 # The share of stand-ins that get an object, and the share of those that show nothing else.
-WITH_OBJECT, OBJECT_ALONE = 0.3, 0.4
+WITH_OBJECT, OBJECT_ALONE = 0.25, 0.4
 
 
 class StandIns:
