@@ -4,8 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
+from PIL import Image
 
 from sightword import Tagger
 from sightword.model import Model
@@ -38,7 +40,33 @@ def model():
 
 @pytest.fixture(scope="session")
 def lexicon(model):
-    return model.naming.proposer.lexicon
+    return model.naming.method.knowledge.lexicon
+
+
+@pytest.fixture(scope="session")
+def collection(tmp_path_factory):
+    """A table of crops of the example photos, by someone who calls a cat a "moggo"."""
+    folder, random = tmp_path_factory.mktemp("collection"), np.random.default_rng(0)
+    captions = {
+        "cat": ["A moggo with long whiskers.", "The face of a moggo."],
+        "coffee": ["A cup on a saucer.", "A mug of coffee on a table."],
+        "rocket": ["A rocket beside a tower at night."],
+        "tripod": ["A man with a camera.", "An idiot with a camera on a tripod."],
+    }
+    rows = []
+    for name, texts in captions.items():
+        photo = Image.open(EXAMPLES / f"{name}.jpg")
+        for number in range(24):
+            left, top, right, bottom = random.uniform(0, 0.2, 4) * (photo.size * 2)
+            crop = photo.crop((left, top, photo.width - right, photo.height - bottom))
+            crop.save(folder / f"{name}-{number}.jpg")
+            rows.append({"image": f"{name}-{number}.jpg", "caption": texts[number % len(texts)]})
+    return write_rows(folder / "captions.jsonl", rows)
+
+
+def write_rows(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
 
 
 def run(*arguments, cwd=None, **environment):

@@ -50,6 +50,23 @@ def test_a_pipe_gets_json_lines_and_nothing_else():
     }
 
 
+def test_explain_in_every_format():
+    (record,) = records(run("tag", CAT, "--explain").stdout)
+    why = record["terms"][0]["explanation"]
+    assert "tabby.n.01" in why["concepts"]
+    assert "tabby" in why["alternatives"]
+    assert why["scores"]["chosen"] > 0.5
+    (row,) = csv.DictReader(run("tag", CAT, "--explain", "--format", "csv").stdout.splitlines())
+    assert json.loads(row["explanation"])[0] == why
+    assert "tabby.n.01" in run("tag", CAT, "--explain", "--format", "table").stdout
+
+
+def test_a_row_without_an_image_is_an_error_with_its_line(tmp_path):
+    (tmp_path / "in.csv").write_text("image,caption\n,a dog\n")
+    (record,) = records(run("tag", "in.csv", cwd=tmp_path).stdout)
+    assert record["error"] == "in.csv, line 2: the row has no image"
+
+
 def test_a_terminal_gets_a_table_and_a_bar(tmp_path):
     shutil.copy(CAT, tmp_path / "[bold]\x1b]0;title\x07.jpg")
     shown = on_a_terminal("tag", tmp_path)

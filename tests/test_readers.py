@@ -65,7 +65,6 @@ def test_a_record_with_every_field(tmp_path):
     [
         (b"{oops", "not valid JSON"),
         (b"[1]", "must be an object"),
-        (b"{}", "no image"),
         (b'{"image": 3}', "path of a file"),
         (b'{"image": "https://example.org/a.jpg"}', "URL"),
         (b'{"image": "a.jpg", "box": [10, 20, 300, 200]}', "fractions"),
@@ -140,7 +139,7 @@ def test_coco_captions_find_their_pictures(tmp_path):
     good, bad = table(tmp_path / "annotations", "captions_val2017.json", json.dumps(document))
     assert (good.id, good.caption) == ("1", ["a", "b"])
     assert (tmp_path / "val2017/1.jpg").samefile(good.image)
-    assert (bad.id, "no image" in bad.error) == ("2", True)
+    assert (bad.id, bad.image) == ("2", None)
 
 
 captions = st.text('ab ,;\t|"\n\ré中', min_size=1).map(str.strip).filter(bool)
@@ -169,4 +168,4 @@ def test_every_json_row_gives_one_picture(tmp_path_factory, rows):
     content = "\n".join(map(json.dumps, rows))
     pictures = table(tmp_path_factory.getbasetemp(), "property.jsonl", content)
     assert len(pictures) == len(rows)
-    assert all(picture.error or picture.path for picture in pictures)
+    assert all(picture.error or picture.origin for picture in pictures)

@@ -41,6 +41,16 @@ def test_one_term_for_each_thing(select, scores, expected):
     assert select(scores) == expected
 
 
+def test_only_the_phrase_that_replaces_its_head_takes_its_score(lexicon, mass):
+    def scores(proposed):
+        candidates = [Candidate(name, lexicon.sense(name), s) for name, s in proposed.items()]
+        return {c.name: c.visible for c in Selector(lexicon)(candidates, mass({}))}
+
+    assert scores({"ball": 0.8, "tennis ball": 0.6}) == {"tennis ball": 0.8}
+    lizards = {"iguana": 0.95, "lizard": 0.9, "green lizard": 0.1}
+    assert scores(lizards) == {"iguana": 0.95, "green lizard": 0.1}
+
+
 def test_unsure_between_cat_and_dog_is_animal(select):
     torn = {"domestic_animal.n.01": 0.1, "cat.n.01": 0.4, "dog.n.01": 0.4}
     assert select({"cat": 0.45, "dog": 0.4, "grass": 0.3}, torn) == ["animal", "grass"]

@@ -55,7 +55,7 @@ def _thumbnails(
             return at, element("small", picture.id)
         (folder / PICTURES).mkdir(exist_ok=True)
         (folder / name).write_bytes(content)
-        about = (picture.captions or [picture.id])[0]
+        about = (picture.captions or [str(picture.id)])[0]
         return at, element(
             "img", src=name, alt=about, title=about, loading="lazy", class_="thumbnail"
         )

@@ -31,7 +31,7 @@ class IsDescribed:
 
 @dataclass(frozen=True)
 class NameChoice:
-    """p(y | x, s, u = 1), proportional to exp(w[y] . x + prior[s, y]) over the trace of s.
+    """p(y | x, s, u = 1), proportional to exp(w[y] . x + prior[s, y] + a d[y]) over the trace of s.
 
     In the paper each concept has its own w[y]. By default all concepts that can be called y share
     it, so what tells "apple" from "fruit" holds for a variety that was never in training.
@@ -40,20 +40,22 @@ class NameChoice:
         classifiers: linear.
         output: like the lexicon's `traces`; the output of `classifiers` for each entry.
         prior: like the lexicon's `traces`.
+        direct_weight: a, for the logit d[y] of the name's direct classifier. The paper has none.
     """
 
     classifiers: Network
     output: Ints
     prior: Floats
+    direct_weight: float = 0.0
 
-    def __call__(self, lexicon: Lexicon, scenes: Floats, concepts: Ints) -> Floats:
-        """(pictures, k, trace length), zero where a trace has ended."""
+    def __call__(self, lexicon: Lexicon, scenes: Floats, concepts: Ints, direct: Floats) -> Floats:
+        """(pictures, k, trace length), as is `direct`. Zero where a trace has ended."""
         traces = lexicon.traces[concepts]
         outputs = self.output[concepts].reshape(len(scenes), -1)
         seen = np.take_along_axis(self.classifiers(scenes), outputs, axis=1).reshape(traces.shape)
-        return softmax(np.where(traces == NONE, -1e4, seen + self.prior[concepts])) * (
-            traces != NONE
-        )
+        # A name that is very unlikely to be listed is no less likely than one never met.
+        logits = seen + self.prior[concepts] + self.direct_weight * np.maximum(direct, -6)
+        return softmax(np.where(traces == NONE, -1e4, logits)) * (traces != NONE)
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,13 @@ class Detections:
     presence: Floats
     mass: Floats
 
+    def own(self, concepts: Ints) -> Floats:
+        """The log probability of each picture's `concepts`. One without a detector has none."""
+        has_detector = (concepts != NONE) & (concepts < self.log_probability.shape[1])
+        columns = (concepts * has_detector).reshape(len(concepts), -1)
+        found = np.take_along_axis(self.log_probability, columns, axis=1).reshape(concepts.shape)
+        return np.where(has_detector, found, -np.inf)
+
 
 def detect(detectors: ConceptDetectors, lexicon: Lexicon, embeddings: Floats) -> Detections:
     log_probability = log_softmax(detectors.logits(embeddings))

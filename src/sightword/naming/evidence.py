@@ -48,7 +48,8 @@ class Evidence:
     @cached_property
     def chosen(self) -> Floats:
         """(P, D, T): equation 4."""
-        return self.knowledge.choice(self.lexicon, self.scenes, self.detections.concepts)
+        direct = self.direct[np.arange(len(self.traces))[:, None, None], self.traces]
+        return self.knowledge.choice(self.lexicon, self.scenes, self.detections.concepts, direct)
 
     def by_name(self, values: Floats) -> Floats:
         """(P, N): `values` (P, D, T) summed over the concepts, weighted by their probability."""

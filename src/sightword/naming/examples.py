@@ -71,15 +71,16 @@ class Examples:
         return np.bincount(self.names[self.names != NONE], minlength=width).astype(np.float32)
 
 
-def no_examples(width: int) -> Examples:
+def unlabelled(vectors: Floats) -> Examples:
+    count = len(vectors)
     return Examples(
-        np.zeros((0, width), np.float32),
-        np.zeros((0, MOST_NAMES), np.int16),
-        np.zeros((0, MOST_NAMES), np.float32),
-        np.zeros(0, np.float32),
-        np.zeros((0, MOST_CONCEPTS), np.int16),
-        np.zeros(0, bool),
-        np.zeros(0, int),
+        vectors,
+        np.full((count, MOST_NAMES), NONE, np.int16),
+        np.zeros((count, MOST_NAMES), np.float32),
+        np.zeros(count, np.float32),
+        np.full((count, MOST_CONCEPTS), NONE, np.int16),
+        np.zeros(count, bool),
+        np.arange(count),
     )
 
 

@@ -87,12 +87,6 @@ def _knn_rank(f: Features) -> Floats:
     return (own > 0) / (1 + np.array(ranks))
 
 
-def _own_concept(f: Features) -> Floats:
-    concepts = f.proposals.concepts
-    own = np.take_along_axis(f.evidence.detections.log_probability, concepts, axis=1)
-    return np.where(concepts == NONE, 2 * FLOOR, np.maximum(own, 2 * FLOOR))
-
-
 def _everyday_likeness(f: Features) -> Floats:
     likeness = f.evidence.likeness
     return np.clip(f.proposals.pick(likeness) - log_sum_exp(likeness[:, f.lexicon.everyday]), -7, 1)
@@ -128,7 +122,7 @@ FEATURES: dict[str, Callable[[Features], Array]] = {
     "chosen": lambda f: f.proposals.mean(f.evidence.chosen),
     "level": lambda f: f.of_concepts(f.lexicon.levels),
     "mass": lambda f: _log(np.take_along_axis(f.evidence.detections.mass, f.proposals.concepts, 1)),
-    "own concept": _own_concept,
+    "own concept": lambda f: np.maximum(f.evidence.detections.own(f.proposals.concepts), 2 * FLOOR),
     # Straight from the picture
     "direct": lambda f: f.proposals.pick(f.evidence.direct),
     "votes": lambda f: np.log(

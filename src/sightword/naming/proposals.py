@@ -46,7 +46,7 @@ class Proposals:
         found = self.evidence.detections
         senses = self.evidence.lexicon.senses[self.names]
         pictures = np.arange(len(senses))[:, None, None]
-        own = np.exp(found.log_probability[pictures, senses])
+        own = np.exp(found.own(senses))
         support = np.where(senses == NONE, -1, np.maximum(found.mass[pictures, senses], own))
         support[..., 0] *= 3  # the usual sense, unless another is clearly better
         return np.take_along_axis(senses, support.argmax(axis=2)[..., None], axis=2)[..., 0]

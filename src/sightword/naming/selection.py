@@ -1,7 +1,7 @@
 """From ranked names to the list that a person would accept: one term for each thing."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,23 +42,28 @@ class Selector:
         names: set[str] = set()
         concepts: set[int] = set()
         broader: set[int] = set()
-        for candidate in sorted(ranked, key=lambda c: -c.visible * self._preference(c.name)):
+        for candidate in sorted(ranked, key=self._weight, reverse=True):
             lineage = self._lexicon.lineage(candidate.concept)
             if not (candidate.name in names or candidate.concept in broader or lineage & concepts):
                 kept.append(candidate)
                 names |= self._lexicon.synonyms.get(candidate.name, {candidate.name})
                 concepts |= {candidate.concept} - {NONE}
                 broader |= lineage
+        # Whoever would list "ball" lists the thing that we preferred to call "tennis ball".
+        by_name = {candidate.name: candidate for candidate in reversed(ranked)}
+        for at, candidate in enumerate(kept):
+            head = by_name.get(candidate.name.rpartition(" ")[2], candidate)
+            is_its_head = head.concept in self._lexicon.lineage(candidate.concept)
+            if is_its_head and candidate.visible < head.visible <= self._weight(candidate):
+                kept[at] = replace(candidate, visible=head.visible)
         return _best_first(kept)
 
-    def _preference(self, name: str) -> float:
-        """Among names for one thing, the one with the highest score times this is given."""
-        if (
-            name in self._lexicon.vague
-            or not self._lexicon.everyday[self._lexicon.name_index[name]]
-        ):
-            return RELUCTANCE
-        return PHRASE if " " in name else 1
+    def _weight(self, candidate: Candidate) -> float:
+        """Among the names for one thing, the one with the most weight is given."""
+        name, lexicon = candidate.name, self._lexicon
+        if name in lexicon.vague or not lexicon.everyday[lexicon.name_index[name]]:
+            return RELUCTANCE * candidate.visible
+        return (PHRASE if " " in name else 1) * candidate.visible
 
     def specific(self, candidate: Candidate, mass: Floats) -> str | None:
         """The finest concept under the candidate's that we are sure of."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from sightword.arrays import Array, Floats, Ints
 from sightword.naming.concepts import detect
+from sightword.naming.evidence import Evidence
 from sightword.naming.examples import Examples
 from sightword.naming.knowledge import Knowledge
 from sightword.naming.method import CHUNK
@@ -22,6 +23,7 @@ class Sightings:
         concepts: (rows,).
         scenes: the example's summary, as `PictureSpace.scenes` gives it.
         uses: (rows, trace length) how many describers used each name of the concept's trace.
+        direct: like `uses`; the logit of each name's direct classifier.
         listed: (rows, 1) whether any name of the trace was used, as `Examples.listed` counts.
         offset: (rows, 1), as for `Examples`.
     """
@@ -31,6 +33,7 @@ class Sightings:
     concepts: Ints
     scenes: Floats
     uses: Floats
+    direct: Floats
     listed: Floats
     offset: Floats
 
@@ -49,7 +52,7 @@ class Sightings:
 
     @property
     def described(self) -> "Sightings":
-        return self[self.uses.any(axis=1)]
+        return self[self.uses.sum(axis=1) > 0]
 
     @property
     def shares(self) -> Floats:
@@ -66,16 +69,18 @@ class Sightings:
 def sighted(knowledge: Knowledge, examples: Examples, rows: Ints, concepts: Ints) -> Sightings:
     """The sightings of `concepts[i]` in `examples[rows[i]]`."""
     traces = knowledge.lexicon.traces[concepts]
-    uses, listed = np.zeros(traces.shape, np.float32), np.zeros((len(rows), 1), np.float32)
-    for at in range(0, len(rows), 4096):
-        part = slice(at, at + 4096)
+    uses, direct = np.zeros((2, *traces.shape), np.float32)
+    listed = np.zeros((len(rows), 1), np.float32)
+    for at in range(0, len(rows), 1024):
+        part = slice(at, at + 1024)
         some = examples[rows[part]]
         uses[part] = some.at(traces[part], some.uses)
         listed[part] = some.at(traces[part], some.listed).max(axis=1, keepdims=True)
-    scenes = knowledge.space.scenes(examples.vectors)[rows]
-    return Sightings(
-        rows, examples.photos[rows], concepts, scenes, uses, listed, examples.offset[rows]
-    )
+        distinct, position = np.unique(rows[part], return_inverse=True)
+        evidence = Evidence(knowledge, examples.vectors[distinct], examples.boxed[distinct])
+        direct[part] = evidence.direct[position[:, None], traces[part]]
+    photos, scenes = examples.photos[rows], knowledge.space.scenes(examples.vectors)[rows]
+    return Sightings(rows, photos, concepts, scenes, uses, direct, listed, examples.offset[rows])
 
 
 def present(knowledge: Knowledge, examples: Examples, threshold: float) -> Sightings:

@@ -40,23 +40,21 @@ class Scaling:
 
 @dataclass(frozen=True)
 class SecondOpinion:
-    """A chance of at most `ceiling`: that times sigmoid(bias + the weighted features)."""
+    """Lifts a low chance towards `ceiling`, by the share sigmoid(bias + the weighted features)."""
 
     weights: dict[str, float]
     bias: float
     ceiling: float
 
-    def __call__(self, features: Named) -> Floats:
+    def __call__(self, chance: Floats, features: Named) -> Floats:
         weighted = [weight * features[name] for name, weight in self.weights.items()]
-        return self.ceiling * sigmoid(self.bias + np.sum(weighted, axis=0))
+        share = sigmoid(self.bias + np.sum(weighted, axis=0))
+        return chance + share * np.maximum(self.ceiling - chance, 0)
 
 
 @dataclass(frozen=True)
 class Ranker:
-    """Attributes:
-    scorer: gives one logit for each scaled row.
-    second: if there is one, the result is the chance that either it or the scorer is right.
-    """
+    """`scorer` gives one logit for each scaled row."""
 
     scaling: Scaling
     scorer: Network
@@ -66,7 +64,7 @@ class Ranker:
         """The result has the shape of the features."""
         shape = features[self.scaling.features[0]].shape
         chance = sigmoid(self.scorer(self.scaling(features))).reshape(shape)
-        return chance + (1 - chance) * self.second(features) if self.second else chance
+        return self.second(chance, features) if self.second else chance
 
 
 def table(features: Named, names: Sequence[str]) -> Floats:

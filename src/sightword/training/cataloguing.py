@@ -14,9 +14,10 @@ from sightword.catalogue import (
     compared,
 )
 from sightword.labels import Labelled
-from sightword.naming.examples import folds_by_photo
+from sightword.naming.concepts import PRESENT
+from sightword.naming.examples import folds_by_photo, unlabelled
 from sightword.naming.knowledge import Knowledge
-from sightword.naming.sightings import Sightings, present
+from sightword.naming.sightings import present, sighted
 from sightword.parallel import batched
 from sightword.training.choice import chances
 from sightword.training.gain import FOLDS, cross_validated
@@ -35,21 +36,25 @@ def of_pictures(
     english: English,
     labelled: Labelled,
     random: np.random.Generator,
-    with_svms: bool = False,
+    as_the_paper: bool = False,
 ) -> list[Entry]:
-    """The names that people used, in rows that all have a picture and nouns."""
+    """The names that people used, in rows that all have a picture and nouns.
+
+    `as_the_paper` is section 5.1: its threshold, its SVMs, and only concepts with a choice.
+    """
     if not len(labelled):
         return []
     words = new_words(knowledge.lexicon, english, labelled, ())
     knowledge = with_words(knowledge, english, labelled, words)
     lexicon = knowledge.lexicon
-    seen = present(knowledge, labelled.examples(lexicon), SURELY_PRESENT).described
+    threshold = PRESENT if as_the_paper else SURELY_PRESENT
+    seen = present(knowledge, labelled.examples(lexicon), threshold).described
     if not len(seen):
         return []
     folds = folds_by_photo(seen.photos, FOLDS, random)
     scores = cross_validated(knowledge, seen, folds, random)
     entries = catalogue(lexicon, seen, scores)
-    if with_svms:
+    if as_the_paper:
         wanted = np.isin(
             seen.concepts, [lexicon.concept_index[e.concept] for e in compared(entries)]
         )
@@ -67,9 +72,8 @@ def of_model(knowledge: Knowledge, random: np.random.Generator) -> list[Entry]:
     entries = []
     for some in batched(np.flatnonzero(lexicon.traces[:, 0] != NONE), 500):
         concepts = np.repeat(some, DRAWS)
-        rows, nothing = np.arange(len(concepts)), np.zeros((len(concepts), 1), np.float32)
-        scenes = knowledge.space.scenes(standins.for_concepts(concepts))
-        seen = Sightings(rows, rows, concepts, scenes, nothing, nothing, nothing)
+        made_up = unlabelled(standins.for_concepts(concepts))
+        seen = sighted(knowledge, made_up, np.arange(len(concepts)), concepts)
         chosen = chances(knowledge.choice, lexicon, seen)
         usual = np.repeat(chosen.reshape(len(some), DRAWS, -1).mean(axis=1), DRAWS, axis=0)
         entries += catalogue(

@@ -19,6 +19,9 @@ from sightword.words.lexicon import NONE, Lexicon
 LEAST_EXAMPLES = 40
 BATCH = 512
 DECAY = 0.5
+# The direct classifiers say most of what a picture can about a name. Name choice's own move only
+# this far, in rate times steps, or they learn the noise of their few pictures.
+CHOICE_RATE = 0.1
 # A concept's own counts of its names weigh as much as what it borrows from this many uses.
 BORROWED_USES = 4
 
@@ -59,7 +62,8 @@ def new_choice(lexicon: Lexicon, seen: Sightings) -> NameChoice:
     is_common = np.bincount(traces[traces != NONE], minlength=len(lexicon.names)) >= LEAST_EXAMPLES
     output = np.where(is_common, is_common.cumsum() - 1, is_common.sum())[lexicon.traces]
     classifiers = zero_network(seen.scenes.shape[1], int(is_common.sum()) + 1)
-    return NameChoice(classifiers, output.astype(np.int16), np.zeros(output.shape, np.float32))
+    prior = np.zeros(output.shape, np.float32)
+    return NameChoice(classifiers, output.astype(np.int16), prior, direct_weight=1.0)
 
 
 def fit_described(
@@ -89,29 +93,33 @@ def fit_choice(
     features = _prior_features(lexicon, knowledge.counts)
     weights = np.zeros(features.shape[-1], np.float32)
 
-    def gradients() -> list[Floats]:
+    def of_prior() -> list[Floats]:
         batch = seen.sample(BATCH, random)
         concepts = batch.concepts
         model.prior[concepts] = start.prior[concepts] + features[concepts] @ weights
         error = chances(model, lexicon, batch) - batch.shares
-        return [
-            np.einsum("rt,rtf->f", error, features[concepts]) / BATCH,
-            *_linear_gradients(model.classifiers, batch.scenes, model.output[concepts], error),
-        ]
+        return [np.einsum("rt,rtf->f", error, features[concepts]) / BATCH]
 
-    descend([weights, *model.classifiers.parameters], gradients, steps, rate=0.01, decay=DECAY)
+    def of_classifiers() -> list[Floats]:
+        batch = seen.sample(BATCH, random)
+        error = chances(model, lexicon, batch) - batch.shares
+        outputs = model.output[batch.concepts]
+        return _linear_gradients(model.classifiers, batch.scenes, outputs, error)
+
+    descend([weights], of_prior, steps, rate=0.01)
     model = replace(model, prior=start.prior + features @ weights)
     _, once = np.unique([seen.examples, seen.concepts], axis=1, return_index=True)
     for groups in (_owners(lexicon, seen), np.arange(lexicon.detectable)):
         model = _counted(model, lexicon, seen[once], groups)
+    descend(model.classifiers.parameters, of_classifiers, steps, CHOICE_RATE / steps)
     return model
 
 
 def chances(model: NameChoice, lexicon: Lexicon, seen: Sightings) -> Floats:
     """(sightings, trace length): the chance of each name."""
-    parts = np.array_split(np.arange(len(seen)), len(seen) // 4096 + 1)
+    parts = (seen[p] for p in np.array_split(np.arange(len(seen)), len(seen) // 4096 + 1))
     return np.concatenate(
-        [model(lexicon, seen.scenes[p], seen.concepts[p, None])[:, 0] for p in parts]
+        [model(lexicon, p.scenes, p.concepts[:, None], p.direct[:, None])[:, 0] for p in parts]
     )
 
 

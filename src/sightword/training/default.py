@@ -5,32 +5,44 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import add
 from pathlib import Path
 
 import numpy as np
 
 from sightword.arrays import Floats, log_sum_exp, unit
+from sightword.catalogue import (
+    FROM_PICTURE,
+    MOST_FREQUENT,
+    catalogue,
+    compared,
+    gain_summary,
+)
 from sightword.errors import InputError
 from sightword.labels import Labelled, read_labelled
 from sightword.model import DEFAULT, save_model, stored_vectors
-from sightword.naming.concepts import likeness_classifier
+from sightword.naming.concepts import PRESENT, likeness_classifier, sum_by
 from sightword.naming.examples import Examples, joined
 from sightword.naming.knowledge import Knowledge
 from sightword.naming.method import Method
 from sightword.naming.namer import NamingModel
+from sightword.naming.sightings import present
 from sightword.naming.vocabulary import outsider_features
 from sightword.progress import say
 from sightword.ranking.ranker import Ranker, SecondOpinion
 from sightword.records import Picture
+from sightword.training.choice import chances
 from sightword.training.concepts import text_detectors, with_labelled_concepts
 from sightword.training.english import build_english
+from sightword.training.gain import by_frequency
 from sightword.training.kinds import fit_kinds
 from sightword.training.lexicon import build_lexicon
 from sightword.training.naming import FEATURES, PROPOSING, adapted, remembering, taught, untrained
 from sightword.training.ranking import Rows, by_feature, fit_network_ranker
 from sightword.training.recipe import CrossFitted, Recipe, cross_fitted
 from sightword.training.scoring import scored, terms_of_model
-from sightword.training.sources import Sources
+from sightword.training.sources import MODEL_LABELLED, Sources
 from sightword.training.standins import StandIns
 from sightword.training.wordnet import DEBIAN_FOLDER, WordNet
 from sightword.vision.recipe import prompt
@@ -39,11 +51,10 @@ from sightword.words.lexicon import Lexicon
 from sightword.words.phrases import English
 
 # Captioned photos show few kinds of thing, so a ranker fitted to them trusts familiar words too
-# much and would call a boar "bear". This speaks for whatever stands out to the encoder, the more
-# so in a whole picture unlike those.
-# Its ceiling is under `MIN_SCORE`: alone, it only fills long lists.
+# much. This speaks for whatever stands out to the encoder, the more so in a whole picture unlike
+# those. It stays under `MIN_SCORE`: a guess may fill a long list, but is not shown unasked.
 SECOND_OPINION = SecondOpinion(
-    {"surprise": 1.3, "mass": 0.15, "familiar": -6.0, "boxed": -6.0}, bias=-1.65, ceiling=0.45
+    {"surprise": 1.3, "mass": 0.15, "familiar": -6.0, "boxed": -6.0}, bias=-1.7, ceiling=0.499
 )
 STEPS, FOLDS, REHEARSAL = 900, 5, 12_000
 # `visible` speaks of five describers. The few pictures that had five count this many times.
@@ -151,9 +162,23 @@ def _report(fitted: CrossFitted) -> None:
             source = Path(str(labels.picture.origin).rpartition(",")[0]).name
             terms[source].append(own)
             truth[source].append(labels)
-    for source in sorted(filter(None, terms)):  # model-labelled rows come from no file
-        figures = scored(terms[source], truth[source]).summary()
-        say(f"{source}: " + ", ".join(f"{name} {value:.3f}" for name, value in figures.items()))
+    # Model-labelled rows come from no file, and are not scored.
+    figures = {name: scored(terms[name], truth[name]).summary() for name in sorted(terms) if name}
+    for name, values in (figures | {"name choice": _choice_gain(fitted)}).items():
+        say(f"{name}: " + ", ".join(f"{key} {value:.3g}" for key, value in values.items()))
+
+
+def _choice_gain(fitted: CrossFitted) -> dict[str, float]:
+    """Section 5.1 on people's words: each fold's name choice against the others' commonest name."""
+    parts, chosen = [], []
+    for held, model in fitted.held_out:
+        knowledge = model.method.knowledge
+        held = held[np.array([row.picture.origin != MODEL_LABELLED for row in held.rows])]
+        parts.append(present(knowledge, held.examples(knowledge.lexicon), PRESENT).described)
+        chosen.append(chances(knowledge.choice, knowledge.lexicon, parts[-1]))
+    seen, folds = reduce(add, parts), np.repeat(np.arange(len(parts)), list(map(len, parts)))
+    scores = {MOST_FREQUENT: by_frequency(knowledge, seen, folds), FROM_PICTURE: np.vstack(chosen)}
+    return gain_summary(compared(catalogue(knowledge.lexicon, seen, scores)), FROM_PICTURE)
 
 
 def _vectors(
@@ -183,8 +208,14 @@ def _fit_outsiders(knowledge: Knowledge, pictures: Examples, random: np.random.G
     vectors = knowledge.likeness.vectors[everyday]
     features = outsider_features(knowledge, pictures.vectors, vectors, rivals)
     near = features["odds"] > -6  # the others would teach only that most words do not apply
-    targets = pictures.at(np.broadcast_to(everyday, near.shape), pictures.listed)[near]
-    rows = Rows({name: values[near] for name, values in features.items()}, targets, 0 * targets)
+    # As in a vocabulary, a term is right under any name for it or for a kind of it.
+    lexicon = knowledge.lexicon
+    said = lexicon.above[lexicon.senses[pictures.names, 0]]
+    counts = sum_by(said, pictures.listed[..., None], len(lexicon.concepts))
+    targets = np.minimum(counts[:, lexicon.senses[everyday, 0]], 1)
+    offsets = np.broadcast_to(pictures.offset, near.shape)
+    kept = {name: values[near] for name, values in features.items()}
+    rows = Rows(kept, targets[near], offsets[near])
     return fit_network_ranker(rows, random, hidden=())
 
 

@@ -124,7 +124,7 @@ def evaluate(
         if baselines:
             result.concepts.extend(
                 cataloguing.of_pictures(
-                    knowledge, learner.english, tested, learner.random, with_svms=True
+                    knowledge, learner.english, tested, learner.random, as_the_paper=True
                 )
             )
     return result

@@ -33,7 +33,7 @@ LEAST_PHOTOS = 12
 # Made-up and remembered pictures on which the old answers are kept: for the classifiers, and for
 # the ranker.
 REHEARSED, REHEARSED_IN_RANKING = 8000, 1500
-EPOCHS, RATE = 12, 1e-3
+EPOCHS, RATE, NOISE = 12, 1e-3, 1.1
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,9 @@ class Learner:
             knowledge, examples = self._prepared(old.knowledge, some)
             if not len(examples):
                 return knowledge
-            return naming.adapted(knowledge, examples, rehearsal, standins, random, EPOCHS, RATE)
+            return naming.adapted(
+                knowledge, examples, rehearsal, standins, random, EPOCHS, RATE, NOISE
+            )
 
         def rank(rows: Rows | None, knowledge: Knowledge) -> Ranker:
             if rows is None:
@@ -110,7 +112,7 @@ class Learner:
             standins = StandIns(knowledge, examples, self.random)
             return naming.taught(
                 knowledge,
-                lambda count: standins.noisy(examples.sample(count, self.random), 1.0),
+                lambda count: standins.noisy(examples.sample(count, self.random), NOISE),
                 examples.counts(len(knowledge.counts)),
                 max(EPOCHS * len(examples) // naming.BATCH, 100),
                 self.random,
@@ -189,6 +191,7 @@ def _answered(method: Method, examples: Examples) -> Examples:
     for some in in_chunks(examples):
         features, visible = method(some.vectors, some.boxed)
         best = top_k(visible, MOST_NAMES)
-        names, uses = (np.take_along_axis(a, best, axis=1) for a in (features.names, visible))
+        names = np.take_along_axis(features.names, best, axis=1)
+        uses = np.take_along_axis(visible, best, axis=1)
         parts.append(replace(some, names=names, uses=uses, describers=np.full(len(some), 5.0)))
     return joined(parts)

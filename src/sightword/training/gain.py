@@ -37,12 +37,18 @@ def cross_validated(
 ) -> dict[str, Floats]:
     """Scores like `seen.uses` for two ways to choose, each fold's having learned from the others:
     the most frequent name, and the model's own name choice."""
-    lexicon = knowledge.lexicon
-    scores = {way: np.zeros_like(seen.uses) for way in (MOST_FREQUENT, FROM_PICTURE)}
+    chosen = np.zeros_like(seen.uses)
     for held in (folds == fold for fold in np.unique(folds)):
-        shares = name_shares(lexicon, seen[~held], knowledge.counts)
-        scores[MOST_FREQUENT][held] = shares[seen.concepts[held]]
         steps = int(np.clip((~held).sum() // 40, 20, 400))
         choice = fit_choice(knowledge, seen[~held], steps, random)
-        scores[FROM_PICTURE][held] = chances(choice, lexicon, seen[held])
+        chosen[held] = chances(choice, knowledge.lexicon, seen[held])
+    return {MOST_FREQUENT: by_frequency(knowledge, seen, folds), FROM_PICTURE: chosen}
+
+
+def by_frequency(knowledge: Knowledge, seen: Sightings, folds: Ints) -> Floats:
+    """Like `seen.uses`: each name's share in the other folds."""
+    scores = np.zeros_like(seen.uses)
+    for held in (folds == fold for fold in np.unique(folds)):
+        shares = name_shares(knowledge.lexicon, seen[~held], knowledge.counts)
+        scores[held] = shares[seen.concepts[held]]
     return scores

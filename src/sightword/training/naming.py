@@ -8,7 +8,7 @@ import numpy as np
 from sightword.arrays import Floats, Ints, sigmoid, unit
 from sightword.naming.choice import IsDescribed, NameChoice
 from sightword.naming.concepts import ConceptDetectors, TextClassifier, sum_by
-from sightword.naming.examples import Examples, joined, no_examples
+from sightword.naming.examples import Examples, joined, unlabelled
 from sightword.naming.knowledge import DirectToNoun, Knowledge, PictureSpace
 from sightword.naming.sightings import Sightings
 from sightword.ranking.network import Network
@@ -75,7 +75,7 @@ def untrained(
         DirectToNoun(zero_network(len(space.mean) + 1, 0), np.zeros(0, int)),
         name_spread(likeness.vectors, pictures),
         np.zeros(len(lexicon.names), np.float32),
-        no_examples(len(mean)),
+        unlabelled(pictures[:0]),
     )
 
 
@@ -114,6 +114,7 @@ def adapted(
     random: np.random.Generator,
     epochs: int = EPOCHS,
     rate: float = RATE,
+    noise: float = NOISE,
 ) -> Knowledge:
     """Train on with `examples`, while giving the old answers on `rehearsal`, which is other
     pictures. So what was known of those is not forgotten."""
@@ -125,7 +126,7 @@ def adapted(
 
     def batch() -> Batch:
         inputs, targets, offset = batch_of(
-            start, standins.noisy(examples.sample(BATCH, random), NOISE)
+            start, standins.noisy(examples.sample(BATCH, random), noise)
         )
         rows = random.integers(len(rehearsal), size=BATCH // 2)
         return (

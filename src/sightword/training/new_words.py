@@ -1,8 +1,9 @@
 """Adds a user's own words to the lexicon, each with a text vector and, if it has one, a concept."""
 
-from collections import defaultdict
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -14,9 +15,12 @@ from sightword.naming.knowledge import Knowledge
 from sightword.training.naming import LEAST_USES, name_spread
 from sightword.words.lexicon import NONE, Lexicon, padded
 from sightword.words.phrases import English
+from sightword.words.speech import tokenise
 
 # A word is learned from `LEAST_USES` photos, or from one in so many if that is more.
 ONE_IN = 600
+# In so large a share of the rows that have it, it must be a noun: "run" is mostly a verb.
+AS_NOUN = 0.6
 MOST_WORDS, LONGEST = 5000, 80
 # Of a word's pictures, so many are looked at to find what it means.
 LOOKED_AT = 40
@@ -46,11 +50,13 @@ def new_words(
     least = max(LEAST_USES, len(set(labelled.photos.tolist())) / ONE_IN)
     photos = {word: len(set(labelled.photos[at].tolist())) for word, at in rows.items()}
     common = sorted((w for w in rows if photos[w] >= least), key=lambda w: (-photos[w], w))
+    written = _written(labelled, english)
     new = [
         word
         for word in common
         if word not in lexicon.name_index
         and (word in allowed or word not in english.not_things)
+        and (word in allowed or len(rows[word]) >= AS_NOUN * written[word])
         and len(word) <= LONGEST
     ]
     withheld = [w for w in new if w not in allowed and _is_personal(w, lexicon, english)]
@@ -58,6 +64,13 @@ def new_words(
     learned = [word for word in new if word not in withheld][:room]
     familiar = [word for word in common if word in lexicon.name_index]
     return NewWords({word: rows[word] for word in learned}, withheld, familiar)
+
+
+def _written(labelled: Labelled, english: English) -> Counter[str]:
+    """In how many rows' captions each word stands, as whatever part of speech."""
+    singular = cache(english.singular)
+    texts = (" ".join(row.picture.captions).lower() for row in labelled.rows)
+    return Counter(word for text in texts for word in set(map(singular, tokenise(text))))
 
 
 def _is_personal(word: str, lexicon: Lexicon, english: English) -> bool:
@@ -78,7 +91,8 @@ def with_words(
     knowledge: Knowledge, english: English, labelled: Labelled, words: NewWords
 ) -> Knowledge:
     old = knowledge.lexicon
-    vectors, senses, narrower = [], [], []
+    vectors, narrower, vague = [], [], []
+    concepts: dict[str, int] = {}
     for word, rows in words.learned.items():
         some = labelled[np.array(rows[:: len(rows) // LOOKED_AT + 1])]
         evidence = Evidence(knowledge, some.vectors, np.zeros(len(some), bool))
@@ -86,20 +100,23 @@ def with_words(
             concept = old.sense(english.harmless[word])
             narrower.append(word)
         else:
-            concept = _concept_of(word, evidence, some)
-        senses.append([concept])
+            concept = _concept_of(word, evidence, some, concepts)
+        concepts[word] = concept
+        if concept >= old.detectable:  # as broad as "equipment"
+            vague.append(word)
         # A blend of the names that suit its pictures. So no text encoder is needed, and an
         # invented word does as well as any.
         vectors.append(unit(np.exp(evidence.likeness).mean(axis=0) @ knowledge.likeness.vectors))
 
-    everyday = old.everyday.copy()
+    everyday, width = old.everyday.copy(), old.senses.shape[1]
     everyday[[old.name_index[name] for name in words.familiar]] = True
     lexicon = replace(
         old,
         names=[*old.names, *words.learned],
         everyday=np.pad(everyday, (0, len(vectors)), constant_values=True),
-        senses=np.concatenate([old.senses, padded(senses, old.senses.shape[1])]),
+        senses=np.concatenate([old.senses, padded([[c] for c in concepts.values()], width)]),
         narrower=old.narrower + narrower,
+        vague=old.vague + vague,
     )
     added = np.array(vectors, np.float32).reshape(-1, len(knowledge.space.mean))
     likeness = likeness_classifier(
@@ -118,8 +135,9 @@ def with_words(
     return _on_traces(knowledge, [word for word in words.learned if word not in narrower])
 
 
-def _concept_of(word: str, evidence: Evidence, own: Labelled) -> int:
-    """Its sense in WordNet that the pictures support, or else the thing that it is a name for."""
+def _concept_of(word: str, evidence: Evidence, own: Labelled, earlier: Mapping[str, int]) -> int:
+    """Its sense in WordNet that the pictures support, or else the thing that it is a name for.
+    `earlier` has the concepts of the commoner new words."""
     lexicon, mass = evidence.lexicon, evidence.detections.mass.mean(axis=0)
     if word in lexicon.by_lemma:
         return max(lexicon.by_lemma[word], key=lambda concept: mass[concept])
@@ -129,8 +147,10 @@ def _concept_of(word: str, evidence: Evidence, own: Labelled) -> int:
     concept = int(named[np.argmin(lexicon.kinds[named])])
 
     def is_named_otherwise(words: Collection[str]) -> bool:
-        lineages = (lexicon.lineage(lexicon.sense(w)) for w in words if w in lexicon.name_index)
-        return any(concept in lineage for lineage in lineages)
+        senses = (
+            lexicon.sense(w) if w in lexicon.name_index else earlier.get(w, NONE) for w in words
+        )
+        return any(concept in lexicon.lineage(sense) for sense in senses)
 
     # "Doggo" is said in place of "dog", and "collar" beside it.
     if np.mean([is_named_otherwise(row.uses) for row in own.rows]) > 0.3:

@@ -131,7 +131,7 @@ def _calibrated(scaling: Scaling, weights: Floats, rows: Rows) -> Ranker:
 
 def _scaling(rows: Rows) -> Scaling:
     values = table(rows.features, list(rows.features))
-    mean, spread = (f(values, 0, np.float64).astype(np.float32) for f in (np.mean, np.std))
+    mean, spread = np.array([f(values, 0, np.float64) for f in (np.mean, np.std)], np.float32)
     return Scaling(list(rows.features), mean, np.where(spread > 1e-5, spread, np.float32(1)))
 
 
