@@ -11,6 +11,7 @@ from sightword.model import DEFAULT, FILE_NAMES
 from sightword.training.fitting import Learner
 from sightword.training.new_words import new_words
 from sightword.training.scoring import figures
+from sightword.words.lexicon import NONE
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +85,14 @@ def test_labelled_concepts_teach_the_detectors(collection, model, lexicon):
     ((held, trained),) = result.held_out
     assert figures(model.naming, held)["concept_at_5"] < 0.6
     assert figures(trained, held)["concept_at_5"] == 1
+
+
+def test_a_new_word_gets_no_sense_that_its_pictures_lack(collection, model, lexicon):
+    cats = [Picture(p.image, caption="A kiss") for p in read(collection) if "cat-" in p.id]
+    labelled = read_labelled(cats, model.english, lexicon)
+    knowledge, _ = Learner(model.naming, model.english, np.random.default_rng(0)).blank(labelled)
+    assert lexicon.by_lemma["kiss"]
+    assert knowledge.lexicon.sense("kiss") == NONE
 
 
 def test_which_words_are_learned(model, lexicon):

@@ -24,6 +24,8 @@ AS_NOUN = 0.6
 MOST_WORDS, LONGEST = 5000, 80
 # Of a word's pictures, so many are looked at to find what it means.
 LOOKED_AT = 40
+# A sense that they support less than this is not the one meant: a "kiss" need be no sweet.
+LEAST_MASS = 0.02
 
 
 @dataclass(frozen=True)
@@ -140,7 +142,8 @@ def _concept_of(word: str, evidence: Evidence, own: Labelled, earlier: Mapping[s
     `earlier` has the concepts of the commoner new words."""
     lexicon, mass = evidence.lexicon, evidence.detections.mass.mean(axis=0)
     if word in lexicon.by_lemma:
-        return max(lexicon.by_lemma[word], key=lambda concept: mass[concept])
+        best = max(lexicon.by_lemma[word], key=lambda concept: mass[concept])
+        return best if mass[best] >= LEAST_MASS else NONE
     named = np.intersect1d(np.flatnonzero(mass >= 0.5), lexicon.senses[lexicon.everyday, 0])
     if not len(named):
         return NONE
