@@ -32,9 +32,9 @@ def main():
         process("eval", table, "--no-baselines")  # fills the cache of embeddings
         for times in (1, 10):
             rows = repeated(table, scratch / str(times), times)
-            for command in ("fit", "eval", "catalogue"):
-                seconds, memory = process(command, rows, "-o", scratch / command)
-                print(f"{command}, {times}x: {seconds:.0f} s in {memory:.0f} MB", flush=True)
+            for call in ["fit", "eval --no-baselines", "catalogue"] + ["eval"] * (times == 1):
+                seconds, memory = process(*call.split(), rows, "-o", scratch / call)
+                print(f"{call}, {times}x: {seconds:.0f} s in {memory:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":
