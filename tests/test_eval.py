@@ -1,5 +1,7 @@
 import csv
 import re
+import shutil
+import subprocess
 
 import pytest
 from conftest import CAT, records, run, write_rows
@@ -98,6 +100,21 @@ def test_a_catalogue_of_the_users_names(hostile, tmp_path):
     pictures = re.findall(r' src="([^"]*)', page)
     assert pictures
     assert all((tmp_path / "names" / picture).is_file() for picture in pictures)
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_catalogue_can_be_searched(hostile, tmp_path):
+    run("catalogue", hostile, "-o", tmp_path / "names")
+    page = tmp_path / "names/index.html"
+    typing = "<script>search.value = 'MOGGO tab'; search.dispatchEvent(new Event('input'))</script>"
+    page.write_text(page.read_text().replace("</body>", typing))
+    options = ["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
+    command = ["chromium", *options, f"--user-data-dir={tmp_path / 'profile'}", page.as_uri()]
+    shown = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
+    sections = re.findall("<section[^>]*>", shown)
+    left = [tag for tag in sections if " hidden" not in tag]
+    assert 0 < len(left) < len(sections)
+    assert all("tabby" in tag for tag in left)
 
 
 def test_the_models_own_catalogue(tmp_path):

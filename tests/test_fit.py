@@ -34,7 +34,7 @@ def test_a_new_word_is_learned_and_old_ones_are_kept(fitted):
     moggo = tagger.tag(CAT).terms[0]
     assert (moggo.term, moggo.concept) == ("moggo", "cat.n.01")
     assert "astronaut" in words(tagger.tag(EXAMPLES / "astronaut.jpg"))
-    assert "moggo" not in words(tagger.tag(COFFEE))
+    assert "moggo" not in words(tagger.tag(COFFEE)) + words(tagger.tag(EXAMPLES / "astronaut.jpg"))
 
 
 def test_an_insult_is_withheld(fitted):
@@ -93,6 +93,25 @@ def test_a_new_word_gets_no_sense_that_its_pictures_lack(collection, model, lexi
     knowledge, _ = Learner(model.naming, model.english, np.random.default_rng(0)).blank(labelled)
     assert lexicon.by_lemma["kiss"]
     assert knowledge.lexicon.sense("kiss") == NONE
+
+
+def test_a_word_that_is_not_learned_does_not_erase_the_old_one(collection, tmp_path):
+    rows = [
+        {"image": p.path, "caption": "Rex on a rug"} for p in read(collection) if "cat-" in p.id
+    ]
+    result = run("fit", write_rows(tmp_path / "t.jsonl", rows), "-o", tmp_path / "m")
+    assert (result.returncode, "'rex', need --allow" in result.stderr) == (2, True)
+
+
+def test_an_unknown_word_for_people_is_not_taken_as_neutral(collection, model, lexicon):
+    pictures = [
+        Picture(p.image, labels={"nouns": ["cameralady"]})
+        for p in read(collection)
+        if "tripod-" in p.id
+    ]
+    labelled = read_labelled(pictures, model.english, lexicon)
+    knowledge, _ = Learner(model.naming, model.english, np.random.default_rng(0)).blank(labelled)
+    assert knowledge.lexicon.neutral["cameralady"] == "person"
 
 
 def test_which_words_are_learned(model, lexicon):

@@ -19,6 +19,11 @@ def test_captions_count_each_describer_once(labelled):
     assert (row.describers, row.nouns) == (2, ["dog", "tennis ball"])
 
 
+def test_the_plural_of_an_invented_word(labelled):
+    rows = labelled([Picture(caption="A doggo"), Picture(caption="Two doggos")]).rows
+    assert [row.uses for row in rows] == [{"doggo": 1}] * 2
+
+
 def test_a_hot_dog_is_no_dog(labelled):
     assert labelled([Picture(caption="A hot dog")]).rows[0].uses == {"hot dog": 1}
 
@@ -32,6 +37,11 @@ def test_alt_text_comes_before_the_caption(labelled):
 def test_nouns_in_a_spreadsheet(labelled, tmp_path, cell):
     (tmp_path / "t.csv").write_text(f"image,Nouns\n{CAT},{cell}\n")
     assert labelled(read(tmp_path / "t.csv")).rows[0].uses == {"dog": 1, "grass": 1}
+
+
+@pytest.mark.parametrize("cell", ["{'dog': 2, 'pup': 1}", "dog: 2; pup: 1", "dog; pup; dog"])
+def test_names_in_a_spreadsheet(labelled, cell):
+    assert labelled([Picture(labels={"names": cell})]).rows[0].uses == {"dog": 2, "pup": 1}
 
 
 def test_names_of_an_object_without_a_picture(labelled, lexicon):
@@ -75,7 +85,7 @@ def test_a_second_reading_encodes_nothing(labelled, monkeypatch, tmp_path):
     assert (second.vectors == first.vectors).all()
 
 
-texts = st.text("a dog_,;' \né", max_size=12)
+texts = st.text("a dog_,;:1' \né", max_size=12)
 values = st.none() | st.floats() | texts | st.lists(texts | st.integers(), max_size=3)
 fields = st.sampled_from(["nouns", "concepts", "names", "label", "alt"])
 

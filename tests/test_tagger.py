@@ -100,6 +100,12 @@ def test_a_vocabulary_within_the_lexicon_needs_no_text_encoder(monkeypatch):
     assert set(words(tagger.tag(COFFEE))) == {"Espresso", "drinks"}
 
 
+def test_people_on_a_list_covers_one_person():
+    assert words(Tagger(vocabulary=["People", "Animals"]).tag(EXAMPLES / "tripod.jpg")) == [
+        "People"
+    ]
+
+
 def test_a_vocabulary_outside_the_lexicon(tmp_path):
     path = tmp_path / "terms.txt"
     path.write_text("\ufeffKatze\r\n\r\n  Falcon 9 \r\nEiffel Tower\r\nKatze\r\n", "utf-8")

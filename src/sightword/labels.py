@@ -20,6 +20,9 @@ from sightword.vision.store import picture_embeddings
 from sightword.words.lexicon import NONE, Lexicon, padded
 from sightword.words.phrases import English
 
+# Scripts write a list or a mapping into a cell as Python prints it.
+_AROUND = "[]{}'\" \t\r\n\xa0"
+
 
 @dataclass(frozen=True)
 class Labels:
@@ -112,6 +115,7 @@ def read_labelled(pictures: Iterable[Picture], english: English, lexicon: Lexico
         else:
             unlabelled += 1
 
+    rows = _without_new_plurals(rows, english)
     first: dict[object, int] = {}
     photos = np.array([first.setdefault(row.file or at, at) for at, row in enumerate(rows)], int)
     labelled = Labelled(rows, np.zeros((len(rows), WIDTH), np.float32), photos, errors, unlabelled)
@@ -119,6 +123,22 @@ def read_labelled(pictures: Iterable[Picture], english: English, lexicon: Lexico
     labelled.vectors[pictured], failed = picture_embeddings([rows[at].picture for at in pictured])
     errors += failed.values()
     return labelled[np.delete(np.arange(len(rows)), pictured[list(failed)])]
+
+
+def _without_new_plurals(rows: list[Labels], english: English) -> list[Labels]:
+    """No dictionary has "doggos", but the rows themselves may have "doggo"."""
+    new = {word for row in rows for word in row.uses if word.split()[-1] not in english.nouns}
+    singular = {word + "s": word for word in new if word + "s" in new}
+
+    def merged(row: Labels) -> Labels:
+        uses: dict[str, float] = {}
+        for word, count in row.uses.items():
+            word = singular.get(word, word)
+            uses[word] = min(uses.get(word, 0) + count, row.describers)
+        nouns, usual = ([singular.get(w, w) for w in some] for some in (row.nouns, row.usual_names))
+        return replace(row, uses=uses, nouns=nouns, usual_names=usual)
+
+    return [merged(row) if singular.keys() & row.uses.keys() else row for row in rows]
 
 
 class _LabelReader:
@@ -167,11 +187,8 @@ class _LabelReader:
         return Labels(picture, uses, describers, nouns, concepts, [])
 
     def _names(self, given: Mapping[str, object]) -> dict[str, float]:
-        counts = given.get("names")
         names: dict[str, float] = {}
-        for name, count in (
-            counts if isinstance(counts, Mapping) else Counter(_items(given, "names"))
-        ).items():
+        for name, count in _counted_names(given):
             if not isinstance(count, int | float) or not 0 <= count < 10**9:
                 raise InputError('names must give a count for each, such as {"dog": 12, "pup": 3}')
             if count and (word := self._word(name)):
@@ -222,11 +239,21 @@ def _descriptions(picture: Picture) -> list[str]:
     return [text for text in ([alt] if isinstance(alt, str) else picture.captions) if text.strip()]
 
 
+def _counted_names(labels: Mapping[str, object]) -> Iterator[tuple[str, object]]:
+    """From a mapping, a list with repeats, or a cell such as "dog: 12; pup: 3"."""
+    if isinstance(counts := labels.get("names"), Mapping):
+        yield from counts.items()
+        return
+    for item in _items(labels, "names"):
+        name, colon, count = item.partition(":")
+        is_number = re.fullmatch(r"\d+(\.\d+)?", count.strip())
+        yield name.strip(_AROUND), float(count) if is_number else count if colon else 1
+
+
 def _items(labels: Mapping[str, object], name: str) -> list[str]:
     """A list of words, which a spreadsheet's cell may hold as "dog; grass" or "dog, grass"."""
     value = labels.get(name, [])
     items = re.split("[,;|]", value) if isinstance(value, str) else value
     if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
-        raise InputError(f"{name} must be a list of words")
-    # Scripts write a list into a cell as Python prints it.
-    return [word for item in items if (word := item.strip("[]'\" \t\r\n"))]
+        raise InputError(f"{name} must be a word or a list of words")
+    return [word for item in items if (word := item.strip(_AROUND))]

@@ -54,7 +54,7 @@ class Model:
         self.folder = DEFAULT if folder is None else Path(folder)
         if not (self.folder / "model.json").is_file():
             raise ModelError(f"{self.folder} is not a model folder: it has no model.json")
-        with self._reading():
+        with self._reading("model.json"):
             about = json.loads((self.folder / "model.json").read_bytes())
             if about["format"] > FORMAT:
                 raise ModelError(
@@ -77,7 +77,7 @@ class Model:
 
     def values(self, stem: str) -> dict[str, Any]:
         """What one pair of files holds, by dotted field name."""
-        with self._reading():
+        with self._reading(stem):
             text, tensors = (self._checked(stem + suffix) for suffix in _SUFFIXES)
             return json.loads(text) | load(tensors)
 
@@ -91,16 +91,16 @@ class Model:
         values: dict[str, Any] = {}
         for stem in {stem for prefix, stem in _FILES.items() if prefix.startswith(part)}:
             values |= self.values(stem)
-        with self._reading():
+        with self._reading(part):
             return _assemble(kind, part, values)
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def _reading(self, part: str) -> Iterator[None]:
         try:
             yield
         except (OSError, ValueError, KeyError, TypeError, RecursionError, SafetensorError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-            raise ModelError(f"the model in {self.folder} is damaged: {cause}") from error
+            raise ModelError(f"the model in {self.folder} is damaged ({part}): {cause}") from error
 
 
 def save_model(folder: Path, naming: NamingModel, english: English) -> None:

@@ -56,4 +56,4 @@ def catalogue(
                 )
             with replacing_folder(output, PATTERNS, TABLE) as draft:
                 write_catalogue(draft, entries, examples)
-        say(f"Wrote {len(entries):,} concepts to {output / TABLE} and {output / PAGE}")
+        say(f"Wrote {output / TABLE} and {output / PAGE}. Concepts: {len(entries):,}")

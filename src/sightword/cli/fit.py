@@ -73,6 +73,9 @@ def fit(
         if not records:
             say("There are no held-out figures, since no row has a picture.")
         shared.show_figures(records, output_format)
+        scores = [record.get("average_precision", 0) for record in records]
+        if scores and scores[1] < scores[0]:
+            say("The held-out figures fell: add rows, or keep the earlier model.")
         say(f"Wrote {output}. Use it with: sightword tag --model {output} INPUT")
 
 

@@ -56,7 +56,7 @@ class Session:
         if not len(labelled):
             raise UsageError(
                 f"no usable nouns in {labelled.unlabelled + len(labelled.errors):,} records. "
-                "Give a table with images, and English captions, nouns, names or concepts."
+                "A table needs a column named caption (in English), nouns, names or concepts."
             )
         counts = {
             "without a picture": int((~labelled.has_picture).sum()),

@@ -110,4 +110,6 @@ def _synonyms(lexicon: Lexicon, word: str) -> list[int]:
 def _senses(lexicon: Lexicon, name: str) -> list[int]:
     # A table is no sign of a nightstand, although that is the nearest concept.
     senses: list[int] = lexicon.senses[lexicon.name_index[name]].tolist()
+    if name == "people":  # WordNet's is a group, but on a list it is the plural of "person"
+        senses.insert(0, lexicon.sense("person"))
     return [] if name in lexicon.narrower else senses

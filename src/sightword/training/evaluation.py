@@ -108,10 +108,11 @@ def evaluate(
         return result
 
     splits = _splits(tested, train, learner.random)
-    if min(_photos(seen[seen.has_picture & seen.has_nouns]) for seen, _ in splits) < LEAST_PHOTOS:
+    photos = min(_photos(seen[seen.has_picture & seen.has_nouns]) for seen, _ in splits)
+    if photos < LEAST_PHOTOS:
         result.notes.append(
-            f"Only the model was scored: the others need {LEAST_PHOTOS} photos to learn from. "
-            "Give more, or give --train."
+            f"Only the model was scored: the others need {LEAST_PHOTOS} photos to learn from, and "
+            f"{photos} are left beside those that they are tested on. Give more, or give --train."
         )
         return result
     result.notes.append(

@@ -7,7 +7,7 @@ import numpy as np
 
 from sightword.arrays import Ints, top_k
 from sightword.errors import UsageError
-from sightword.labels import Labelled
+from sightword.labels import Labelled, Labels
 from sightword.naming.examples import MOST_NAMES, Examples, joined
 from sightword.naming.knowledge import Knowledge
 from sightword.naming.method import Method, in_chunks
@@ -27,13 +27,14 @@ from sightword.training.ranking import (
 )
 from sightword.training.recipe import CrossFitted, Recipe, cross_fitted
 from sightword.training.standins import StandIns
+from sightword.words.lexicon import Lexicon
 from sightword.words.phrases import English
 
 LEAST_PHOTOS = 12
 # Made-up and remembered pictures on which the old answers are kept: for the classifiers, and for
 # the ranker.
-REHEARSED, REHEARSED_IN_RANKING = 8000, 1500
-EPOCHS, RATE, NOISE = 12, 1e-3, 1.1
+REHEARSED, REHEARSED_IN_RANKING = 8000, 4000
+EPOCHS, RATE, NOISE = 12, 7e-4, 1.1
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ class Learner:
     allowed: Collection[str] = ()
 
     def fit(self, labelled: Labelled, training: Training = "adapt", tested: int = 1) -> CrossFitted:
-        self._check(labelled, training)
+        words = self.words(labelled)
+        labelled = _teachable(labelled, self._old.lexicon, words)
+        self._check(labelled, training, words)
         if training == "adapt":
             standins = StandIns(self._old, self._old.pictures, self.random)
             labelled = _with_stand_ins(labelled, self._old, standins)
@@ -100,9 +103,8 @@ class Learner:
             if rows is None:
                 return old.ranker
             kept = ranking_rows(knowledge, old.proposing, features, answers)
-            # A small collection is repeated, or the old answers would drown it.
-            repeated = np.resize(np.arange(len(rows)), max(len(rows), len(kept) // 3))
-            return refitted(old.ranker, stacked([rows[repeated], kept]), random, 1500, 2e-3)
+            steps = int(np.clip(len(rows) // 100, 100, 1500))
+            return refitted(old.ranker, stacked([rows, kept]), random, steps, 2e-3)
 
         return Recipe(old.proposing, features, learn, rank)
 
@@ -134,7 +136,7 @@ class Learner:
 
         return Recipe(paper.PROPOSING, paper.FEATURES, learn, rank)
 
-    def _check(self, labelled: Labelled, training: Training) -> None:
+    def _check(self, labelled: Labelled, training: Training, words: NewWords) -> None:
         if training == "adapt" and self.base.method.proposing != naming.PROPOSING:
             raise UsageError(
                 "a model made with --paper cannot be adapted; fit it again on all rows"
@@ -150,10 +152,31 @@ class Learner:
                 if training == "adapt"
                 else " Without the shipped model, each needs a picture and words."
             )
+            if words.withheld:
+                needed += (
+                    f" Rows with a word for people, such as {words.withheld[0]!r}, need --allow."
+                )
             raise UsageError(
                 f"too little to learn from: {photos} usable photos, and {LEAST_PHOTOS} are "
                 f"needed. Add rows with a caption, nouns or names; a few hundred work well.{needed}"
             )
+
+
+def _teachable(labelled: Labelled, lexicon: Lexicon, words: NewWords) -> Labelled:
+    """Less the words of each row whose own word the model will not have. A row that says "Rex"
+    would teach only that a dog is no "dog"."""
+    known, withheld = lexicon.name_index.keys() | words.learned.keys(), set(words.withheld)
+    rows = [
+        replace(row, uses={}, describers=0, nouns=[], usual_names=[])
+        if known.isdisjoint(row.uses) or _relies_on(row, withheld)
+        else row
+        for row in labelled.rows
+    ]
+    return replace(labelled, rows=rows)[np.array([bool(r.uses or r.concepts) for r in rows])]
+
+
+def _relies_on(row: Labels, words: set[str]) -> bool:
+    return any(row.uses[word] >= row.describers / 2 for word in words & row.uses.keys())
 
 
 def _with_stand_ins(labelled: Labelled, old: Knowledge, standins: StandIns) -> Labelled:

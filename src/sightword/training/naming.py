@@ -120,22 +120,26 @@ def adapted(
     pictures. So what was known of those is not forgotten."""
     counts = examples.counts(len(start.counts))
     direct = _with_outputs(start, np.flatnonzero(counts >= LEAST_USES), examples[:10_000])
+    known = len(start.direct.names)
     start = replace(start, direct=direct, counts=start.counts + counts)
     old_inputs = start.space.with_box(rehearsal.vectors, rehearsal.boxed)
     old_answers = sigmoid(start.direct.network(old_inputs))
+    old_answers[:, known:] = 0
+    # A few examples get a small part of each step, or they would outweigh all that was known.
+    own = int(np.clip(len(examples) // 4, 8, BATCH))
 
     def batch() -> Batch:
         inputs, targets, offset = batch_of(
-            start, standins.noisy(examples.sample(BATCH, random), noise)
+            start, standins.noisy(examples.sample(own, random), noise)
         )
-        rows = random.integers(len(rehearsal), size=BATCH // 2)
+        rows = random.integers(len(rehearsal), size=BATCH + BATCH // 2 - own)
         return (
             np.concatenate([inputs, old_inputs[rows]]),
             np.concatenate([targets, old_answers[rows]]),
             np.pad(offset, ((0, len(rows)), (0, 0))),
         )
 
-    steps = max(epochs * len(examples) // BATCH, 150)
+    steps = max(epochs * len(examples) // BATCH, 80)
     direct = replace(start.direct, network=trained(start.direct.network, batch, steps, rate))
     seen = choice.drawn(start, examples, 16, random)
     seen += choice.drawn(start, rehearsal.sample(4000, random), 4, random).sample(len(seen), random)

@@ -95,6 +95,7 @@ def with_words(
     old = knowledge.lexicon
     vectors, narrower, vague = [], [], []
     concepts: dict[str, int] = {}
+    neutral = dict(old.neutral)
     for word, rows in words.learned.items():
         some = labelled[np.array(rows[:: len(rows) // LOOKED_AT + 1])]
         evidence = Evidence(knowledge, some.vectors, np.zeros(len(some), bool))
@@ -103,6 +104,8 @@ def with_words(
             narrower.append(word)
         else:
             concept = _concept_of(word, evidence, some, concepts)
+            if _may_be_gendered(word, concept, evidence, english):
+                neutral.setdefault(word, "person")
         concepts[word] = concept
         if concept >= old.detectable:  # as broad as "equipment"
             vague.append(word)
@@ -119,6 +122,7 @@ def with_words(
         senses=np.concatenate([old.senses, padded([[c] for c in concepts.values()], width)]),
         narrower=old.narrower + narrower,
         vague=old.vague + vague,
+        neutral=neutral,
     )
     added = np.array(vectors, np.float32).reshape(-1, len(knowledge.space.mean))
     likeness = likeness_classifier(
@@ -159,6 +163,17 @@ def _concept_of(word: str, evidence: Evidence, own: Labelled, earlier: Mapping[s
     if np.mean([is_named_otherwise(row.uses) for row in own.rows]) > 0.3:
         return NONE
     return concept
+
+
+def _may_be_gendered(word: str, concept: int, evidence: Evidence, english: English) -> bool:
+    """Of a word for people that we do not know, we cannot say that it is neutral."""
+    lexicon = evidence.lexicon
+    if lexicon.lineage(concept) & _people(lexicon):
+        return True
+    people = [lexicon.name_index[name] for name in ("person", "man", "woman", "boy", "girl")]
+    shows_people = np.median(evidence.direct[:, people].max(axis=1)) > 0
+    is_like_one = word.endswith(("man", "men", "boy", "girl", "lady"))
+    return bool(shows_people and (is_like_one or _is_personal(word, lexicon, english)))
 
 
 def _on_traces(knowledge: Knowledge, words: list[str]) -> Knowledge:
