@@ -104,7 +104,7 @@ def with_words(
             narrower.append(word)
         else:
             concept = _concept_of(word, evidence, some, concepts)
-            if _may_be_gendered(word, concept, evidence, english):
+            if _may_be_gendered(word, concept, old, english):
                 neutral.setdefault(word, "person")
         concepts[word] = concept
         if concept >= old.detectable:  # as broad as "equipment"
@@ -165,15 +165,12 @@ def _concept_of(word: str, evidence: Evidence, own: Labelled, earlier: Mapping[s
     return concept
 
 
-def _may_be_gendered(word: str, concept: int, evidence: Evidence, english: English) -> bool:
+def _may_be_gendered(word: str, concept: int, lexicon: Lexicon, english: English) -> bool:
     """Of a word for people that we do not know, we cannot say that it is neutral."""
-    lexicon = evidence.lexicon
-    if lexicon.lineage(concept) & _people(lexicon):
+    is_like_one = word not in english.nouns and word.endswith(("man", "men", "boy", "girl", "lady"))
+    if is_like_one or lexicon.lineage(concept) & _people(lexicon):
         return True
-    people = [lexicon.name_index[name] for name in ("person", "man", "woman", "boy", "girl")]
-    shows_people = np.median(evidence.direct[:, people].max(axis=1)) > 0
-    is_like_one = word.endswith(("man", "men", "boy", "girl", "lady"))
-    return bool(shows_people and (is_like_one or _is_personal(word, lexicon, english)))
+    return concept == NONE and _is_personal(word, lexicon, english)
 
 
 def _on_traces(knowledge: Knowledge, words: list[str]) -> Knowledge:
