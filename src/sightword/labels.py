@@ -69,6 +69,9 @@ class Labelled:
         rows = [self.rows[row] for row in np.arange(len(self))[kept]]
         return replace(self, rows=rows, vectors=self.vectors[kept], photos=self.photos[kept])
 
+    def photo_count(self, rows: Array | Sequence[int] | slice = slice(None)) -> int:
+        return len(set(self.photos[rows].tolist()))
+
     @property
     def has_picture(self) -> Bools:
         return np.array([row.picture.image is not None for row in self.rows], bool)

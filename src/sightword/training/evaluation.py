@@ -108,7 +108,7 @@ def evaluate(
         return result
 
     splits = _splits(tested, train, learner.random)
-    photos = min(_photos(seen[seen.has_picture & seen.has_nouns]) for seen, _ in splits)
+    photos = min(seen.photo_count(seen.has_picture & seen.has_nouns) for seen, _ in splits)
     if photos < LEAST_PHOTOS:
         result.notes.append(
             f"Only the model was scored: the others need {LEAST_PHOTOS} photos to learn from, and "
@@ -176,10 +176,6 @@ def _compare(
             "all": paper.WITH_LANGUAGE,
         }
         result.ablations.update({step: in_order[name] for step, name in steps.items()})
-
-
-def _photos(labelled: Labelled) -> int:
-    return len(set(labelled.photos.tolist()))
 
 
 def _shares_a_file(train: Labelled, tested: Labelled) -> Bools:

@@ -8,7 +8,7 @@ import numpy as np
 from sightword.arrays import Ints, top_k
 from sightword.errors import UsageError
 from sightword.labels import Labelled, Labels
-from sightword.naming.examples import MOST_NAMES, Examples, joined
+from sightword.naming.examples import DESCRIBERS, MOST_NAMES, Examples, joined
 from sightword.naming.knowledge import Knowledge
 from sightword.naming.method import Method, in_chunks
 from sightword.naming.namer import NamingModel
@@ -145,7 +145,7 @@ class Learner:
         if training == "adapt":
             concepts = labelled.examples(self._old.lexicon).concepts
             is_usable = labelled.has_nouns | (labelled.has_picture & (concepts[:, 0] >= 0))
-        photos = len(set(labelled.photos[is_usable].tolist()))
+        photos = labelled.photo_count(is_usable)
         if photos < LEAST_PHOTOS:
             needed = (
                 ""
@@ -216,5 +216,7 @@ def _answered(method: Method, examples: Examples) -> Examples:
         best = top_k(visible, MOST_NAMES)
         names = np.take_along_axis(features.names, best, axis=1)
         uses = np.take_along_axis(visible, best, axis=1)
-        parts.append(replace(some, names=names, uses=uses, describers=np.full(len(some), 5.0)))
+        parts.append(
+            replace(some, names=names, uses=uses, describers=np.full(len(some), float(DESCRIBERS)))
+        )
     return joined(parts)

@@ -49,8 +49,8 @@ def new_words(
         for word, count in labels.uses.items():
             if count >= 0.1 * labels.describers:  # one in thirty is a slip
                 rows[word].append(position)
-    least = max(LEAST_USES, len(set(labelled.photos.tolist())) / ONE_IN)
-    photos = {word: len(set(labelled.photos[at].tolist())) for word, at in rows.items()}
+    least = max(LEAST_USES, labelled.photo_count() / ONE_IN)
+    photos = {word: labelled.photo_count(at) for word, at in rows.items()}
     common = sorted((w for w in rows if photos[w] >= least), key=lambda w: (-photos[w], w))
     written = _written(labelled, english)
     new = [
