@@ -11,14 +11,17 @@ from typing import TYPE_CHECKING, Any
 from sightword.errors import ModelError, SightwordError, UsageError
 
 if TYPE_CHECKING:
+    from sightword.rater import Rater
     from sightword.readers import read
-    from sightword.records import Picture, Tags, Term
+    from sightword.records import Picture, Rating, Tags, Term
     from sightword.tagger import Tagger
 
 __version__ = "0.1.0.dev0"
 __all__ = [
     "ModelError",
     "Picture",
+    "Rater",
+    "Rating",
     "SightwordError",
     "Tagger",
     "Tags",
@@ -30,6 +33,8 @@ __all__ = [
 # Imported on first use, so that `sightword --help` does not wait for numpy and OpenVINO.
 _HOMES = {
     "Picture": "records",
+    "Rater": "rater",
+    "Rating": "records",
     "Tags": "records",
     "Term": "records",
     "Tagger": "tagger",

@@ -15,13 +15,11 @@ from sightword.errors import InputError
 from sightword.naming.examples import DESCRIBERS, MOST_CONCEPTS, MOST_NAMES, Examples
 from sightword.parallel import batched
 from sightword.records import Picture, is_part
-from sightword.vision.graph import WIDTH
+from sightword.vision.recipe import WIDTH
 from sightword.vision.store import picture_embeddings
 from sightword.words.lexicon import NONE, Lexicon, padded
 from sightword.words.phrases import English
-
-# Scripts write a list or a mapping into a cell as Python prints it.
-_AROUND = "[]{}'\" \t\r\n\xa0"
+from sightword.words.wordlist import AROUND, split_cell
 
 
 @dataclass(frozen=True)
@@ -168,8 +166,8 @@ class _LabelReader:
     def _labels(self, picture: Picture, captions: Sequence[Sequence[str]]) -> Labels:
         """`names` come before `nouns`, those before captions, and those before `label`."""
         given = picture.labels
-        concepts = [concept.lower() for concept in _items(given, "concepts")]
-        label = [self._word(word) for word in _items(given, "label")]
+        concepts = [concept.lower() for concept in listed(given, "concepts")]
+        label = [self._word(word) for word in listed(given, "label")]
         senses = [self._lexicon.sense(w) for w in label if w in self._lexicon.name_index]
         concepts = concepts or [self._lexicon.concepts[s] for s in senses if s != NONE]
         if names := self._names(given):
@@ -178,7 +176,7 @@ class _LabelReader:
             return Labels(picture, names, sum(names.values()), list(names), concepts, usual)
 
         said = Counter(word for caption in captions for word in self._with_implied(caption))
-        if nouns := [noun.lower() for noun in _items(given, "nouns")]:
+        if nouns := [noun.lower() for noun in listed(given, "nouns")]:
             words = self._with_implied(map(self._word, nouns))
             uses = self._as_in_captions(words, captions, said)
         else:
@@ -247,16 +245,15 @@ def _counted_names(labels: Mapping[str, object]) -> Iterator[tuple[str, object]]
     if isinstance(counts := labels.get("names"), Mapping):
         yield from counts.items()
         return
-    for item in _items(labels, "names"):
+    for item in listed(labels, "names"):
         name, colon, count = item.partition(":")
         is_number = re.fullmatch(r"\d+(\.\d+)?", count.strip())
-        yield name.strip(_AROUND), float(count) if is_number else count if colon else 1
+        yield name.strip(AROUND), float(count) if is_number else count if colon else 1
 
 
-def _items(labels: Mapping[str, object], name: str) -> list[str]:
-    """A list of words, which a spreadsheet's cell may hold as "dog; grass" or "dog, grass"."""
+def listed(labels: Mapping[str, object], name: str) -> list[str]:
     value = labels.get(name, [])
-    items = re.split("[,;|]", value) if isinstance(value, str) else value
+    items = split_cell(value) if isinstance(value, str) else value
     if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
         raise InputError(f"{name} must be a word or a list of words")
-    return [word for item in items if (word := item.strip(_AROUND))]
+    return [word for item in items if (word := item.strip(AROUND))]

@@ -10,7 +10,7 @@ import os
 import types
 import typing
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -24,7 +24,11 @@ from sightword.arrays import Floats, quantise
 from sightword.errors import ModelError
 from sightword.files import replacing
 from sightword.naming.namer import NamingModel
+from sightword.visibility.scoring import VisibilityModel
 from sightword.vision import recipe
+from sightword.words.concreteness import Concreteness
+from sightword.words.glossary import Glossary, Words
+from sightword.words.lexicon import Lexicon
 from sightword.words.phrases import English
 
 FORMAT = 1
@@ -35,6 +39,10 @@ _LEXICON = "naming.method.knowledge.lexicon."
 _CONCEPT_VECTORS = "naming.method.knowledge.detectors.by_text.vectors"
 _NAME_VECTORS = "naming.method.knowledge.likeness.vectors"
 _FILES = {
+    "words.table.": "words",
+    "words.dictionary.": "dictionary",
+    "concreteness.": "concreteness",
+    "visibility.": "visibility",
     "english.": "english",
     _LEXICON: "lexicon",
     _CONCEPT_VECTORS: "vectors",
@@ -42,6 +50,7 @@ _FILES = {
     "naming.method.knowledge.pictures.": "pictures",
     "naming.": "naming",
 }
+PARTS = ("english", "naming", "words", "concreteness", "visibility")
 _SUFFIXES = (".json", ".safetensors")
 CARD = "README.md"
 FILE_NAMES = {"model.json", CARD, *(stem + end for stem in _FILES.values() for end in _SUFFIXES)}
@@ -75,6 +84,29 @@ class Model:
     def english(self) -> English:
         return typing.cast(English, self._load(English, "english"))
 
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        """That of `naming`, without the cost of loading the rest."""
+        return typing.cast(Lexicon, self._load(Lexicon, _LEXICON.rstrip(".")))
+
+    @cached_property
+    def glossary(self) -> Glossary:
+        return Glossary(self.english, self._load(Words, "words"))
+
+    @cached_property
+    def concreteness(self) -> Concreteness:
+        return typing.cast(Concreteness, self._load(Concreteness, "concreteness"))
+
+    @cached_property
+    def visibility(self) -> VisibilityModel:
+        return typing.cast(VisibilityModel, self._load(VisibilityModel, "visibility"))
+
+    def files(self, part: str) -> dict[str, bytes]:
+        """The part's files as they are, by name."""
+        with self._reading(part):
+            names = (stem + suffix for stem in _stems(part) for suffix in _SUFFIXES)
+            return {name: self._checked(name) for name in names}
+
     def values(self, stem: str) -> dict[str, Any]:
         """What one pair of files holds, by dotted field name."""
         with self._reading(stem):
@@ -82,6 +114,9 @@ class Model:
             return json.loads(text) | load(tensors)
 
     def _checked(self, name: str) -> bytes:
+        # A folder that was fitted for naming alone may have no other part.
+        if name not in self._checksums and self.folder != DEFAULT:
+            return Model()._checked(name)
         content = (self.folder / name).read_bytes()
         if zlib.crc32(content) != self._checksums[name]:
             raise ValueError(f"{name} is not as it was written")
@@ -89,7 +124,7 @@ class Model:
 
     def _load(self, kind: type, part: str) -> Any:
         values: dict[str, Any] = {}
-        for stem in {stem for prefix, stem in _FILES.items() if prefix.startswith(part)}:
+        for stem in _stems(part):
             values |= self.values(stem)
         with self._reading(part):
             return _assemble(kind, part, values)
@@ -103,10 +138,28 @@ class Model:
             raise ModelError(f"the model in {self.folder} is damaged ({part}): {cause}") from error
 
 
-def save_model(folder: Path, naming: NamingModel, english: English) -> None:
-    plain: dict[str, dict[str, Any]] = {stem: {} for stem in _FILES.values()}
-    arrays: dict[str, dict[str, Any]] = {stem: {} for stem in _FILES.values()}
-    for key, value in (*_take_apart(naming, "naming"), *_take_apart(english, "english")):
+def _stems(part: str) -> list[str]:
+    return sorted({stem for prefix, stem in _FILES.items() if prefix.startswith(part)})
+
+
+def save_model(folder: Path, parts: Mapping[str, Any], others: Model) -> None:
+    """Write `parts`, which are by the names in `PARTS`, and copy the rest from `others`."""
+    contents: dict[str, bytes] = {}
+    for part in PARTS:
+        contents |= _as_files(part, parts[part]) if part in parts else others.files(part)
+    checksums = {name: zlib.crc32(content) for name, content in contents.items()}
+    about = {"format": FORMAT, "encoder": recipe.PICTURES, "checksums": checksums}
+    contents["model.json"] = _as_json(about)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in contents.items():
+        with replacing(folder / name) as draft:
+            draft.write_bytes(content)
+
+
+def _as_files(part: str, tree: Any) -> dict[str, bytes]:
+    plain: dict[str, dict[str, Any]] = {stem: {} for stem in _stems(part)}
+    arrays: dict[str, dict[str, Any]] = {stem: {} for stem in _stems(part)}
+    for key, value in _take_apart(tree, part):
         stem = next(stem for prefix, stem in _FILES.items() if key.startswith(prefix))
         if not isinstance(value, np.ndarray):
             plain[stem][key] = value
@@ -117,14 +170,7 @@ def save_model(folder: Path, naming: NamingModel, english: English) -> None:
             arrays[stem][key] = np.ascontiguousarray(value, np.float16 if is_large else None)
 
     contents = {f"{stem}.safetensors": save(tensors) for stem, tensors in arrays.items()}
-    contents |= {f"{stem}.json": _as_json(values) for stem, values in plain.items()}
-    checksums = {name: zlib.crc32(content) for name, content in contents.items()}
-    about = {"format": FORMAT, "encoder": recipe.PICTURES, "checksums": checksums}
-    contents["model.json"] = _as_json(about)
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in contents.items():
-        with replacing(folder / name) as draft:
-            draft.write_bytes(content)
+    return contents | {f"{stem}.json": _as_json(values) for stem, values in plain.items()}
 
 
 def stored_vectors(folder: Path) -> tuple[dict[str, Floats], dict[str, Floats]]:

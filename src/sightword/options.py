@@ -10,8 +10,10 @@ MIN_SCORE = 0.5
 # So many errors are repeated on standard error.
 ERRORS_SHOWN = 20
 
-Use = Literal["auto", "pixels"]
+Use = Literal["auto", "pixels", "text"]
 People = Literal["any", "neutral"]
+Task = Literal["naming", "visibility"]
+Classifier = Literal["svm", "logistic"]
 Training = Literal["adapt", "scratch", "paper"]
 ReportFormat = Literal["table", "jsonl"]
 Format = Literal["table", "jsonl", "csv"]

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from sightword.errors import UsageError
+from sightword.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -20,6 +20,19 @@ Box: TypeAlias = Sequence[float]
 
 # Boxes are often rounded, so one may overhang the picture by this much.
 BOX_SLACK = 0.01
+# Of one record: its caption, context and candidates together, and its candidates.
+MAX_CHARACTERS, MAX_CANDIDATES = 200_000, 5_000
+
+
+class Packed(bytes):
+    """The content of a file inside a package, with a name for it: "package.zip/figure.jpg"."""
+
+    name: str
+
+    def __new__(cls, content: bytes, name: str = "") -> Packed:
+        packed = super().__new__(cls, content)
+        packed.name = name
+        return packed
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,9 @@ class Picture:
         labels: what training reads, such as `nouns` and `concepts`. Tagging never looks at it.
         error: set by a reader on a row that it could not understand.
         origin: set by a reader, for messages: "photos.csv, line 3".
+        candidates: score exactly these terms, and no others.
+        label, title, authors, doi, licence: of a figure and its article; they come back as given.
+        article: set by a reader on a figure: the path of its article.
     """
 
     image: ImageSource | None = None
@@ -45,18 +61,54 @@ class Picture:
     labels: Mapping[str, Any] = field(default_factory=dict, repr=False)
     error: str | None = None
     origin: str | None = field(default=None, compare=False)
+    candidates: Sequence[str] | None = None
+    label: str | None = None
+    title: str | None = None
+    authors: Sequence[str] = ()
+    doi: str | None = None
+    licence: str | None = None
+    article: str | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if self.box is not None:
             object.__setattr__(self, "box", _checked_box(self.box))
-        if isinstance(self.context, str):
-            object.__setattr__(self, "context", [self.context])
+        for name in ("context", "candidates", "authors"):
+            if isinstance(text := getattr(self, name), str):
+                object.__setattr__(self, name, [text])
+        if self.context is None:
+            object.__setattr__(self, "context", ())
         if self.id is None:
             object.__setattr__(self, "id", self.path or self.origin)
 
     @property
     def path(self) -> str | None:
         return os.fspath(self.image) if isinstance(self.image, str | os.PathLike) else None
+
+    @property
+    def image_name(self) -> str | None:
+        return self.image.name if isinstance(self.image, Packed) else self.path
+
+    @property
+    def characters(self) -> int:
+        return sum(map(len, (*self.captions, *self.context, *(self.candidates or ()))))
+
+    def check_size(self) -> None:
+        if self.characters > MAX_CHARACTERS:
+            raise InputError(
+                self.located(f"has text over the limit of {MAX_CHARACTERS:,} characters")
+            )
+        if len(self.candidates or ()) > MAX_CANDIDATES:
+            raise InputError(self.located(f"has candidates over the limit of {MAX_CANDIDATES:,}"))
+
+    def located(self, fault: str) -> str:
+        """A message that says where the record is from, and that it `fault`."""
+        if self.article:
+            return f"{self.id}: the figure {fault}"
+        return f"{self.origin}: the row {fault}" if self.origin else f"the record {fault}"
+
+    @property
+    def has_text(self) -> bool:
+        return any(map(str.strip, (*self.captions, *self.context)))
 
     @property
     def captions(self) -> list[str]:
@@ -109,7 +161,7 @@ class Term:
         concept: its WordNet 3.0 noun synset, such as "dog.n.01".
         specific: the finest concept under it that we are sure of, such as "cocker spaniel".
         wikidata: its Wikidata item, where known.
-        evidence: where it was found.
+        evidence: where it was found or confirmed: "pixels", "caption", "context".
         explanation: only when asked for.
     """
 
@@ -122,6 +174,11 @@ class Term:
     evidence: tuple[str, ...] = ("pixels",)
     explanation: Explanation | None = field(default=None, hash=False)
 
+    @property
+    def score(self) -> float:
+        """What `min_score` and `top` go by."""
+        return max(self.visible, self.keyword or 0)
+
     def to_dict(self) -> dict[str, Any]:
         record = vars(self) | {"evidence": list(self.evidence)}
         if record.pop("explanation"):
@@ -131,7 +188,12 @@ class Term:
 
 @dataclass(frozen=True)
 class Tags:
-    """The result for one `Picture`. With an `error`, it has no terms and no kind."""
+    """The result for one `Picture`. With an `error`, it has no terms and no kind.
+
+    Attributes:
+        concreteness: of the caption, from 1 to 5.
+        confirmed: the share of the caption's terms that the pixels confirm.
+    """
 
     id: str | None = None
     image: str | None = None
@@ -141,6 +203,13 @@ class Tags:
     kind: str | None = None
     error: str | None = None
     terms: list[Term] = field(default_factory=list)
+    label: str | None = None
+    title: str | None = None
+    authors: Sequence[str] | None = None
+    doi: str | None = None
+    licence: str | None = None
+    concreteness: float | None = None
+    confirmed: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The record as `sightword tag` writes it in JSON Lines."""
@@ -148,4 +217,25 @@ class Tags:
             "context": list(self.context),
             "terms": [term.to_dict() for term in self.terms],
         }
-        return {k: v for k, v in record.items() if v is not None or k not in ("image", "box")}
+        return {k: v for k, v in record.items() if v is not None or k in _ALWAYS}
+
+
+@dataclass(frozen=True)
+class Rating:
+    """How concrete a word or phrase is.
+
+    Attributes:
+        concreteness: from 1 to 5. None with an `error`.
+        source: "rated" if people rated it, and otherwise "predicted".
+    """
+
+    word: str
+    concreteness: float | None = None
+    source: str | None = None
+    error: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {k: v for k, v in vars(self).items() if v is not None or k != "error"}
+
+
+_ALWAYS = {"id", "caption", "context", "kind", "error", "terms"}

@@ -1,8 +1,8 @@
-"""The one path from `Picture` to `Tags`: encode, then name."""
+"""The one path from `Picture` to `Tags`: encode, then describe."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,35 +10,47 @@ from PIL import Image
 from threadpoolctl import ThreadpoolController
 
 from sightword.arrays import Floats
+from sightword.describer import Choices, Describer, Description
 from sightword.errors import InputError, UsageError
 from sightword.model import Model
-from sightword.naming.namer import Namer
-from sightword.naming.vocabulary import Vocabulary
 from sightword.options import MIN_SCORE, TOP, People, Use, check_options
-from sightword.parallel import batched, map_in_order
-from sightword.records import ImageSource, Picture, Tags, is_part
-from sightword.vision import recipe
-from sightword.vision.compiled import cores
+from sightword.parallel import cores, map_in_order
+from sightword.records import ImageSource, Picture, Tags
+from sightword.vision.captions import with_embedded_caption
 from sightword.vision.decoding import decode
-from sightword.vision.encoder import Encoded, PictureEncoder
+from sightword.vision.encoder import PictureEncoder
 from sightword.words.wordlist import clean_terms, read_terms
 
-BATCH = 8
+# A batch ends at so many pictures, records or characters of text.
+BATCH, BATCH_RECORDS, BATCH_CHARACTERS = 8, 512, 150_000
 
-# A picture as the encoder should get it, and its result so far.
-_Job = tuple[Picture, Tags]
+
+@dataclass(slots=True)
+class _Job:
+    """Attributes:
+    record: as it was given, with any embedded caption, and without pixels in memory.
+    pixels: what the encoder is to get, if anything.
+    """
+
+    record: Picture
+    image_name: str | None
+    pixels: Picture | None = None
+    vector: Floats | None = None
+    blank: bool = False
+    error: str | None = None
 
 
 class Tagger:
-    """Names what pictures show. Make one and reuse it; threads may share it.
+    """Says what pictures show, from their pixels, their text or both.
 
-    The encoder is downloaded (372 MB, once) and loaded when the first picture needs it.
+    Make one and reuse it; threads may share it. The encoder is downloaded (372 MB, once) and
+    loaded when the first picture needs it.
 
     Args:
         model: a model folder, in place of the shipped model.
         top: the most terms for one picture.
-        min_score: the least `visible` of a term, from 0 to 1.
-        use: the evidence to use. "auto" and "pixels" both name from the pixels.
+        min_score: the least `visible` or `keyword` of a term, from 0 to 1.
+        use: the evidence to use. "pixels", "text", or "auto" for whatever each record has.
         people: "neutral" says "person" and "child" for "man", "woman", "boy" and "girl".
         vocabulary: the only terms that may be given, or the path of a file with one a line.
         explain: give each term its `explanation`.
@@ -60,79 +72,116 @@ class Tagger:
         explain: bool = False,
     ) -> None:
         check_options(top, min_score, use, people)
-        self._model = Model(model)
+        own_terms = None
+        if isinstance(vocabulary, str | os.PathLike):
+            own_terms = read_terms(vocabulary)
+        elif vocabulary is not None:
+            own_terms = clean_terms(vocabulary)
+        choices = Choices(top, min_score, people == "neutral", own_terms, explain)
+        self._describer = Describer(Model(model), choices)
         self._encoder = PictureEncoder()
-        own_terms = None if vocabulary is None else self._vocabulary(vocabulary)
-        self._namer = Namer(
-            self._model.naming, top, min_score, people == "neutral", own_terms, explain
-        )
+        self._use = use
 
     def tag(self, picture: "Picture | ImageSource") -> Tags:
-        """Name one picture. If it cannot be read, the result's `error` says why."""
-        job = _accept(picture)
-        return self._name([job], self._encoder.encode([job[0]], alone=True))[0]
+        """Tag one picture. If it cannot be read, the result's `error` says why."""
+        return self._describe(self._encode([self._accept(picture)], alone=True))[0]
 
     def tag_all(self, pictures: "Iterable[Picture | ImageSource]") -> Iterator[Tags]:
-        """Name many pictures on all cores: lazily, in order, and one result for each."""
+        """Tag many pictures on all cores: lazily, in order, and one result for each."""
         if isinstance(pictures, str | bytes | os.PathLike | Picture):
             raise UsageError("tag_all takes many pictures: use tag(picture) or tag_all(read(path))")
-        encoded = map_in_order(self._encode, self._batches(pictures), cores())
-        return (tags for jobs, results in encoded for tags in self._name(jobs, results))
+        batches = self._batches(pictures)
+        encoded = batches if self._use == "text" else map_in_order(self._encode, batches, cores())
+        return (tags for jobs in encoded for tags in self._describe(jobs))
+
+    def _accept(self, source: "Picture | ImageSource") -> _Job:
+        picture = source if isinstance(source, Picture) else Picture(source)
+        if not isinstance(
+            picture.image, str | bytes | os.PathLike | Image.Image | np.ndarray | None
+        ):
+            kind = type(picture.image).__name__
+            raise UsageError(f"a picture is a path, bytes, a PIL image or an array, not a {kind}")
+        if self._use != "pixels":
+            picture = with_embedded_caption(picture)
+        job = _Job(picture, picture.image_name, error=picture.error)
+        if picture.image is not None and picture.path is None:
+            job.record = replace(picture, image=None)
+        try:
+            if not job.error:
+                job.pixels = self._pixels(picture)
+        except InputError as error:
+            job.error = str(error)
+        return job
+
+    def _pixels(self, picture: Picture) -> Picture | None:
+        """What to encode of a record. Raises if it has nothing that can be used."""
+        if self._use != "pixels":
+            picture.check_size()
+        if picture.image is None and self._use != "pixels":
+            if not (picture.has_text or picture.article or picture.candidates is not None):
+                raise InputError(picture.located("has no image and no caption"))
+            return None
+        if self._use == "text":
+            return None
+        if isinstance(picture.image, Image.Image | np.ndarray):
+            # Reduced at once: the caller may close or refill it, and a queue of them would be huge.
+            return Picture(decode(picture.image, picture.box))
+        return picture
 
     def _batches(self, pictures: "Iterable[Picture | ImageSource]") -> Iterator[list[_Job]]:
-        for jobs in batched(map(_accept, pictures), BATCH):
-            if any(picture.image is not None and not picture.error for picture, _ in jobs):
+        jobs: list[_Job] = []
+        most, to_encode, characters = BATCH, 0, 0
+        for job in map(self._accept, pictures):
+            jobs.append(job)
+            characters += job.record.characters
+            if job.pixels and job.pixels.image is not None:
                 self._encoder.load()  # in the caller's thread, where Ctrl-C can stop a download
+                to_encode += 1
+            if len(jobs) == most or to_encode == BATCH or characters > BATCH_CHARACTERS:
+                yield jobs
+                # Batches start small, so that the first results come at once.
+                jobs, most, to_encode, characters = [], min(2 * most, BATCH_RECORDS), 0, 0
+        if jobs:
             yield jobs
 
-    def _encode(self, jobs: list[_Job]) -> tuple[list[_Job], list[Encoded]]:
-        return jobs, self._encoder.encode([picture for picture, _ in jobs])
+    def _encode(self, jobs: list[_Job], alone: bool = False) -> list[_Job]:
+        pending = [(job, job.pixels) for job in jobs if job.pixels]
+        results = self._encoder.encode([pixels for _, pixels in pending], alone)
+        for (job, _), result in zip(pending, results, strict=True):
+            job.pixels, job.vector, job.blank = None, result.vector, result.blank
+            job.error = result.error
+        return jobs
 
-    def _name(self, jobs: Sequence[_Job], encoded: Sequence[Encoded]) -> list[Tags]:
-        good = [
-            (r.vector, tags.box)
-            for (_, tags), r in zip(jobs, encoded, strict=True)
-            if r.vector is not None
-        ]
-        vectors, boxed = np.array([v for v, _ in good]), np.array([is_part(box) for _, box in good])
+    def _describe(self, jobs: Sequence[_Job]) -> list[Tags]:
+        good = [job for job in jobs if not job.error]
+        records = [job.record for job in good]
+        if self._use == "pixels":
+            records = [replace(record, caption=None, context=()) for record in records]
         # The cores are the encoder's: idle BLAS threads would spin on them.
         with self._blas.limit(limits=1):
-            named = iter(self._namer(vectors, boxed) if good else ())
-        results = []
-        for (_, tags), result in zip(jobs, encoded, strict=True):
-            kind, terms = (None, []) if result.vector is None else next(named)
-            terms = [] if result.blank else terms
-            results.append(replace(tags, kind=kind, terms=terms, error=result.error))
-        return results
+            described = iter(
+                self._describer(records, [j.vector for j in good], [j.blank for j in good])
+            )
+        return [_tags(job, Description() if job.error else next(described)) for job in jobs]
 
     @cached_property
     def _blas(self) -> ThreadpoolController:
         return ThreadpoolController().select(user_api="blas")
 
-    def _vocabulary(self, source: str | os.PathLike[str] | Iterable[str]) -> Vocabulary:
-        is_path = isinstance(source, str | os.PathLike)
-        terms = read_terms(source) if is_path else clean_terms(source)  # type: ignore[arg-type]
-        naming = self._model.naming
-        singular = self._model.english.singular
-        return Vocabulary(terms, naming.method.knowledge, naming.outsiders, singular, _term_vectors)
 
-
-def _term_vectors(terms: Sequence[str]) -> Floats:
-    from sightword.vision.store import text_embeddings
-
-    return text_embeddings([recipe.prompt(term) for term in terms])
-
-
-def _accept(source: "Picture | ImageSource") -> _Job:
-    picture = source if isinstance(source, Picture) else Picture(source)
-    tags = Tags(picture.id, picture.path, picture.box, picture.caption, picture.context)
-    if isinstance(picture.image, Image.Image | np.ndarray):
-        # Reduced at once: the caller may close or refill it, and a queue of them would be huge.
-        try:
-            return Picture(decode(picture.image, picture.box)), tags
-        except InputError as error:
-            return Picture(error=str(error)), tags
-    if not isinstance(picture.image, str | bytes | os.PathLike | None):
-        kind = type(picture.image).__name__
-        raise UsageError(f"a picture is a path, bytes, a PIL image or an array, not a {kind}")
-    return picture, tags
+def _tags(job: _Job, description: Description) -> Tags:
+    record = job.record
+    return Tags(
+        record.id,
+        job.image_name,
+        record.box,
+        record.caption,
+        record.context,
+        error=job.error,
+        label=record.label,
+        title=record.title,
+        authors=record.authors or None,
+        doi=record.doi,
+        licence=record.licence,
+        **vars(description),
+    )

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from sightword.catalogue import FROM_PICTURE, MOST_FREQUENT, Entry
 from sightword.errors import InputError
-from sightword.parallel import map_in_order
+from sightword.parallel import cores, map_in_order
 from sightword.records import Picture
-from sightword.vision.compiled import cores
 from sightword.vision.decoding import thumbnail
 from sightword.writers.csv import BETWEEN, as_text
 from sightword.writers.html import Html, element, write_page

@@ -9,6 +9,7 @@ import typer
 
 from sightword import __version__
 from sightword.cli.catalogue import catalogue
+from sightword.cli.concreteness import concreteness
 from sightword.cli.download import download
 from sightword.cli.evaluate import evaluate
 from sightword.cli.fit import fit
@@ -22,6 +23,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(tag)
+app.command()(concreteness)
 app.command()(fit)
 app.command("eval")(evaluate)
 app.command()(catalogue)

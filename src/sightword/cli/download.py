@@ -8,7 +8,7 @@ def download(
         bool,
         typer.Option(
             "--all",
-            help="Also fetch the text encoder (1,164 MB), for terms outside the lexicon.",
+            help="Also fetch the text encoder (1,164 MB), to check terms outside the lexicon.",
         ),
     ] = False,
 ) -> None:

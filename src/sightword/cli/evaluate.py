@@ -4,11 +4,11 @@ from typing import Annotated
 import typer
 
 from sightword.cli import labelled as shared
-from sightword.errors import UsageError
 
 
 def evaluate(
     inputs: shared.Inputs,
+    task: shared.TaskOption = None,
     model: shared.ModelFolder = None,
     train: Annotated[
         list[str] | None,
@@ -29,43 +29,32 @@ def evaluate(
     seed: shared.Seed = 0,
     output_format: shared.FormatOption = None,
 ) -> None:
-    """Measure a model on labelled pictures, beside the paper's methods.
+    """Measure a model on labelled records, beside the papers' methods.
 
     Example: sightword eval test.csv --model my-model -o report
     """
     shared.require_training("eval")
     from sightword.files import check_folder, replacing_folder
     from sightword.model import Model
-    from sightword.readers import read
 
-    pictures, training_pictures, base = read(*inputs), read(*train or ()), Model(model)
+    tested, trained_on, base = shared.Input(inputs), train and shared.Input(train), Model(model)
     # The names that `training.report` writes, which is slow to import.
     files = ("index.html", "figures.jsonl")
     if output:
         check_folder(output, files, files[1])
 
-    import numpy as np
-
+    from sightword.cli.evaluating import Run
     from sightword.progress import say
-    from sightword.training import evaluation
-    from sightword.training.fitting import Learner
 
     with shared.session(base) as session:
-        labelled = session.read(pictures)
-        if not labelled.has_picture.any():
-            raise UsageError("no labelled row has an image, and naming is scored from the pixels")
-        learner = Learner(base.naming, base.english, np.random.default_rng(seed))
-        seen = session.read(training_pictures) if train else None
-        result = evaluation.evaluate(learner, labelled, seen, seed, baselines, with_fit)
-        records = list(result.records())
-        if not records:
-            raise UsageError("nothing to score: no picture has nouns, or a concept of the lexicon")
+        run = Run(base, session, tested, trained_on or None, seed, baselines, with_fit)
+        result = run.naming() if tested.task(task) == "naming" else run.visibility()
         if output:
             from sightword.training.report import write_report
 
             with replacing_folder(output, files, files[1]) as draft:
-                write_report(draft, result, records)
-        shared.show_figures(records, output_format)
+                write_report(draft, result.records, result.naming)
+        shared.show_figures(result.records, output_format)
         for note in result.notes:
             say(note)
         if output:

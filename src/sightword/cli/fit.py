@@ -1,29 +1,34 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from sightword.cli import labelled as shared
 from sightword.errors import UsageError
-from sightword.options import Training
-
-if TYPE_CHECKING:
-    from sightword.naming.namer import NamingModel
-    from sightword.training.recipe import CrossFitted
+from sightword.options import Classifier, Training
 
 
 def fit(
-    inputs: shared.Inputs,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="MODEL_DIR", help="The model folder to write.")
     ],
+    inputs: Annotated[
+        list[str] | None, typer.Argument(metavar="[INPUT...]", help=shared.INPUTS)
+    ] = None,
+    task: shared.TaskOption = None,
+    norms: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Learn concreteness from this table of ratings."),
+    ] = None,
     from_scratch: Annotated[
-        bool,
-        typer.Option("--from-scratch", help="Keep only the concept detectors, and learn all else."),
+        bool, typer.Option("--from-scratch", help="Learn anew, and not on top of the model.")
     ] = False,
     paper: Annotated[
-        bool, typer.Option("--paper", help="From scratch, as the paper's BasicName-Visual+Lang.")
+        bool, typer.Option("--paper", help="From scratch, by the method of the task's paper.")
     ] = False,
+    classifier: Annotated[
+        Classifier, typer.Option(help="With --paper, the ranker of visible terms.")
+    ] = "svm",
     allow: Annotated[
         list[str] | None,
         typer.Option(metavar="WORD", help="Learn this word although it is for people. Repeatable."),
@@ -32,58 +37,47 @@ def fit(
     seed: shared.Seed = 0,
     output_format: shared.FormatOption = None,
 ) -> None:
-    """Learn to name pictures as your own captions and labels do.
+    """Learn from your own captions, articles, labels and ratings.
 
     Example: sightword fit captions.csv -o my-model
     """
     shared.require_training("fit")
     from sightword.files import check_folder, replacing_folder
     from sightword.model import CARD, DEFAULT, FILE_NAMES, Model, save_model
-    from sightword.readers import read
 
-    pictures, base = read(*inputs), Model(model)
+    if not inputs and not norms:
+        raise UsageError("give some INPUT to learn from, or --norms")
+    given, base = shared.Input(inputs or ()), Model(model)
     if output.resolve() == DEFAULT.resolve():
         raise UsageError(f"{output} is the shipped model; choose another folder")
     check_folder(output, FILE_NAMES, "model.json")
+    # What is not fitted now stays as the output folder has it.
+    others = Model(output) if (output / "model.json").is_file() else base
 
-    import numpy as np
-
+    from sightword.cli.fitting import Run
     from sightword.progress import say
     from sightword.training.card import model_card
-    from sightword.training.fitting import Learner
 
     training: Training = "paper" if paper else "scratch" if from_scratch else "adapt"
-    allowed = {base.english.singular(word.lower()) for word in allow or ()}
     with shared.session(base) as session:
-        labelled = session.read(pictures)
-        learner = Learner(base.naming, base.english, np.random.default_rng(seed), allowed)
-        fitted = learner.fit(labelled, training)
-        records = _before_and_after(base.naming, fitted)
-        known = len(base.naming.method.knowledge.lexicon.names)
-        learned = fitted.model.method.knowledge.lexicon.names[known:]
+        run = Run(base, session, seed, training)
+        if norms:
+            run.concreteness(norms)
+        if inputs and given.task(task) == "naming":
+            run.naming(given, allow or ())
+        elif inputs:
+            run.visibility(given, classifier)
+        card = others.folder / CARD
+        earlier = (
+            card.read_text("utf-8", "replace")
+            if card.is_file() and others.folder != DEFAULT
+            else ""
+        )
         with replacing_folder(output, FILE_NAMES, "model.json") as draft:
-            save_model(draft, fitted.model, base.english)
-            card = model_card(training, seed, len(labelled), len(learned), records)
-            (draft / CARD).write_text(card, "utf-8")
-
-        if learned:
-            say(f"New words: {shared.some(learned)}")
-        if withheld := learner.words(labelled).withheld:
-            say(f"Words for people that were not learned (see --allow): {shared.some(withheld)}")
-        if not records:
-            say("There are no held-out figures, since no row has a picture.")
-        shared.show_figures(records, output_format)
-        scores = [record.get("average_precision", 0) for record in records]
-        if scores and scores[1] < scores[0]:
+            save_model(draft, run.parts, others)
+            (draft / CARD).write_text(model_card(run.sections, earlier), "utf-8")
+        shared.show_figures(run.figures, output_format)
+        if run.has_fallen:
             say("The held-out figures fell: add rows, or keep the earlier model.")
-        say(f"Wrote {output}. Use it with: sightword tag --model {output} INPUT")
-
-
-def _before_and_after(base: "NamingModel", fitted: "CrossFitted") -> list[dict[str, Any]]:
-    from sightword.training.scoring import figures
-
-    return [
-        {"section": "held_out", "model": when, "pictures": len(held)} | figures(model, held)
-        for held, trained in fitted.held_out
-        for when, model in (("before", base), ("after", trained))
-    ]
+        command = "tag" if inputs else "concreteness"
+        say(f"Wrote {output}. Use it with: sightword {command} --model {output} ...")

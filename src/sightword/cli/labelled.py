@@ -1,23 +1,34 @@
 """What `fit`, `eval` and `catalogue` share: their options, their input and their end."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from sightword.errors import UsageError
-from sightword.options import ERRORS_SHOWN, ReportFormat
+from sightword.options import ERRORS_SHOWN, ReportFormat, Task
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from sightword.labels import Labelled
     from sightword.model import Model
     from sightword.records import Picture
+    from sightword.training.text.collection import Collection
 
 TABLES = "Tables (JSON Lines, CSV, TSV, COCO captions) with captions, nouns, names or concepts."
-Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help=TABLES)]
+INPUTS = f"{TABLES} For visible terms: articles, and tables with visible, keywords or alt."
+Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help=INPUTS)]
+TaskOption = Annotated[
+    Task | None,
+    typer.Option(help="Names from pixels, or visible terms from text. Default: by the labels."),
+]
+# So many records are looked at to choose the task.
+FIRST_RECORDS = 200
 ModelFolder = Annotated[
     Path | None,
     typer.Option("--model", metavar="DIR", help="A model folder to use, not the shipped one."),
@@ -37,6 +48,45 @@ def require_training(command: str) -> None:
         )
 
 
+class Input:
+    """The records of some paths. They are read once, so a path may be a pipe."""
+
+    def __init__(self, paths: Sequence[str]) -> None:
+        from sightword.readers import read
+
+        self._early_prose: list[str] = []
+        self._prose: Callable[[str], None] = self._early_prose.append
+        self._first: list[Picture] = []
+        self._rest = read(*paths, prose=lambda paragraph: self._prose(paragraph))
+
+    def __iter__(self) -> "Iterator[Picture]":
+        return chain(self._first, self._rest)
+
+    def task(self, asked: Task | None) -> Task:
+        """The task that was asked for, or else the one that the labels suit. It is printed."""
+        from sightword.progress import say
+
+        self._first = list(islice(self._rest, FIRST_RECORDS))
+        labels = {name for picture in self._first for name in picture.labels}
+        has_pictures = any(picture.image is not None for picture in self._first)
+        is_for_text = (
+            labels & {"visible", "keywords"}
+            or self._early_prose
+            or any(picture.article for picture in self._first)
+            or (labels == {"alt"} and not has_pictures)
+        )
+        task = asked or ("visibility" if is_for_text else "naming")
+        say(f"Task: {task}" + ("" if asked else " (going by the input; --task chooses)"))
+        if task == "naming":
+            self.give_prose_to(lambda _: None)
+        return task
+
+    def give_prose_to(self, taker: Callable[[str], None]) -> None:
+        self._prose = taker
+        while self._early_prose:
+            taker(self._early_prose.pop())
+
+
 class Session:
     """Reads labelled inputs, and remembers whether some records were bad."""
 
@@ -44,15 +94,30 @@ class Session:
         self._model = model
         self.errors = 0
 
+    def report(self, errors: Sequence[str]) -> None:
+        from sightword.progress import say
+
+        for error in errors[:ERRORS_SHOWN]:
+            say(error)
+        self.errors += len(errors)
+
+    def collection(self, given: Input, random: "np.random.Generator") -> "Collection":
+        """An empty one, which gets the prose of `given` as that is read."""
+        from sightword.training.text.collection import Collection
+        from sightword.words.candidates import Extractor
+
+        collection = Collection(Extractor(self._model.glossary), random)
+        given.give_prose_to(collection.prose.add)
+        return collection
+
     def read(self, pictures: "Iterable[Picture]") -> "Labelled":
         from sightword.labels import read_labelled
         from sightword.progress import say
+        from sightword.vision.captions import with_embedded_caption
 
         lexicon = self._model.naming.method.knowledge.lexicon
-        labelled = read_labelled(pictures, self._model.english, lexicon)
-        for error in labelled.errors[:ERRORS_SHOWN]:
-            say(error)
-        self.errors += len(labelled.errors)
+        labelled = read_labelled(map(with_embedded_caption, pictures), self._model.english, lexicon)
+        self.report(labelled.errors)
         if not len(labelled):
             raise UsageError(
                 f"no usable nouns in {labelled.unlabelled + len(labelled.errors):,} records. "

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TextIO
+from typing import Annotated, TextIO
 
 import typer
 
@@ -15,6 +15,15 @@ from sightword.files import replacing
 from sightword.options import Format
 from sightword.vision.formats import PICTURE_SUFFIXES
 
+FormatOption = Annotated[
+    Format | None,
+    typer.Option(
+        "--format", help="Default: by the extension of -o; a table on a terminal; else jsonl."
+    ),
+]
+OutputOption = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="PATH", help="Write to this file.")
+]
 _BY_SUFFIX: dict[str, Format] = {
     "": "jsonl",
     ".jsonl": "jsonl",

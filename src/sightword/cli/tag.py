@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sightword.cli.labelled import ModelFolder
-from sightword.options import ERRORS_SHOWN, MIN_SCORE, TOP, Format, People, Use, check_options
+from sightword.cli.output import FormatOption, OutputOption
+from sightword.options import ERRORS_SHOWN, MIN_SCORE, TOP, People, Use, check_options
 
 if TYPE_CHECKING:
     from sightword.progress import Bar
@@ -19,10 +20,13 @@ def tag(
         list[str],
         typer.Argument(
             metavar="INPUT...",
-            help="Pictures, folders, or tables (JSON Lines, CSV, TSV, COCO captions).",
+            help="Pictures, folders, tables (JSON Lines, CSV, TSV, COCO captions), "
+            "or articles (JATS, PMC and eLife packages).",
         ),
     ],
-    use: Annotated[Use, typer.Option(help="The evidence to use.")] = "auto",
+    use: Annotated[
+        Use, typer.Option(help="The evidence to use; auto takes what each record has.")
+    ] = "auto",
     top: Annotated[int, typer.Option(metavar="N", help="The most terms for a picture.")] = TOP,
     min_score: Annotated[
         float, typer.Option(metavar="P", help="The least score of a term, from 0 to 1.")
@@ -37,17 +41,10 @@ def tag(
     explain: Annotated[
         bool, typer.Option("--explain", help="Give each term's concepts, rival names and scores.")
     ] = False,
-    output_format: Annotated[
-        Format | None,
-        typer.Option(
-            "--format", help="Default: by the extension of -o; a table on a terminal; else jsonl."
-        ),
-    ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="PATH", help="Write to this file.")
-    ] = None,
+    output_format: FormatOption = None,
+    output: OutputOption = None,
 ) -> None:
-    """Name what pictures show.
+    """Say what pictures show, from their pixels and the text around them.
 
     Example: sightword tag holiday/ --top 5 -o holiday.csv
 
@@ -77,7 +74,7 @@ def tag(
         explain=explain,
     )
     out.prepare_stdout()
-    with progress.bar("Naming", "pictures") as bar, out.opened(output) as stream:
+    with progress.bar("Tagging", "records") as bar, out.opened(output) as stream:
         if bar.is_drawn:
             _count_in_background(inputs, bar)
         tally = _Tally(bar, repeat_errors=not stream.isatty())
@@ -87,7 +84,11 @@ def tag(
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in skipped.most_common(6))
         progress.say(f"Other files skipped: {skipped.total():,} ({kinds})")
     if not tally.records:
-        progress.say("No pictures were found.")
+        progress.say("No pictures or figures were found.")
+    if use == "text" and tally.without_text:
+        progress.say(
+            f"Records without a caption or context, and so without terms: {tally.without_text:,}"
+        )
     if tally.errors:
         progress.say(f"{tally.errors:,} of {tally.records:,} records have an error.")
         raise typer.Exit(1)
@@ -95,7 +96,7 @@ def tag(
 
 class _Tally:
     def __init__(self, bar: "Bar", repeat_errors: bool) -> None:
-        self.records = self.errors = 0
+        self.records = self.errors = self.without_text = 0
         self._bar = bar
         self._repeat_errors = repeat_errors
 
@@ -105,6 +106,7 @@ class _Tally:
         for tags in results:
             self.records += 1
             self.errors += bool(tags.error)
+            self.without_text += not (tags.error or tags.caption or tags.context or tags.terms)
             if tags.error and self._repeat_errors and self.errors <= ERRORS_SHOWN:
                 say(tags.error)
             self._bar.advance()

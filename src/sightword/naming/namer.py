@@ -46,7 +46,10 @@ class Namer:
         self._explained = explained
 
     def __call__(self, embeddings: Floats, boxed: Bools) -> list[tuple[str, list[Term]]]:
-        features, visible = self._model.method(embeddings, boxed)
+        return self.named(*self._model.method(embeddings, boxed))
+
+    def named(self, features: Features, visible: Floats) -> list[tuple[str, list[Term]]]:
+        """From what the model's method gave."""
         chosen = (
             self._vocabulary(features.proposals, visible, self._top)
             if self._vocabulary
@@ -60,7 +63,7 @@ class Namer:
             ]
             for row, best in enumerate(chosen)
         )
-        return list(zip(self._model.kinds(embeddings), terms, strict=True))
+        return list(zip(self._model.kinds(features.evidence.embeddings), terms, strict=True))
 
     def _selected(self, proposals: Proposals, visible: Floats) -> Iterator[list[Candidate]]:
         # All proposals take part, so that `top` and `min_score` only ever shorten one list.

@@ -63,22 +63,34 @@ class Vocabulary:
 
     def __call__(self, proposals: Proposals, visible: Floats, count: int) -> list[list[Candidate]]:
         """The best `count` terms for each picture. `visible` scores the proposals."""
-        outside = self._outside_scores(proposals.evidence.embeddings)
         best = []
-        for row, mass in enumerate(proposals.evidence.detections.mass):
-            by_sense = self._by_sense(proposals.concepts[row], visible[row], mass)
-            by_name = np.zeros(len(self._knowledge.lexicon.names) + 1, np.float32)
-            np.maximum.at(by_name, proposals.names[row], visible[row])
-            scores = np.maximum(by_sense.max(axis=1), by_name[self._names].max(axis=1))
-            scores[self._outside] = outside[row]
+        for row in range(len(visible)):
+            scores, senses = self.of_picture(proposals, visible, row)
+            places = top_k(scores, count).tolist()
             best.append(
-                [
-                    Candidate(self._terms[at], int(self._senses[at, by_sense[at].argmax()]), score)
-                    for at in top_k(scores, count).tolist()
-                    for score in [float(scores[at])]
-                ]
+                [Candidate(self._terms[at], int(senses[at]), float(scores[at])) for at in places]
             )
         return best
+
+    def of_picture(self, proposals: Proposals, visible: Floats, row: int) -> tuple[Floats, Ints]:
+        """The score and the concept of each term."""
+        evidence = proposals.evidence
+        by_sense = self._by_sense(
+            proposals.concepts[row], visible[row], evidence.detections.mass[row]
+        )
+        by_name = np.zeros(len(self._knowledge.lexicon.names) + 1, np.float32)
+        np.maximum.at(by_name, proposals.names[row], visible[row])
+        scores = np.maximum(by_sense.max(axis=1), by_name[self._names].max(axis=1))
+        scores[self._outside] = self._outside_scores(evidence.embeddings[row : row + 1])[0]
+        return scores, self._senses[np.arange(len(scores)), by_sense.argmax(axis=1)]
+
+    @property
+    def is_judged(self) -> list[bool]:
+        """For each term, whether the lexicon has it or `embed` gave it a vector."""
+        judged = np.ones(len(self._terms), bool)
+        if self._vectors is not None:
+            judged[self._outside] = self._vectors.any(axis=1)
+        return judged.tolist()
 
     def _by_sense(self, concepts: Ints, visible: Floats, mass: Floats) -> Floats:
         """(terms, senses): the best score of a name for the sense, a kind of it or its parent."""

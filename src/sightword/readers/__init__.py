@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from sightword.errors import InputError, UsageError
+from sightword.readers.articles import files, packages
 from sightword.readers.coco import read_json
 from sightword.readers.delimited import read_delimited
 from sightword.readers.folder import walk
 from sightword.readers.jsonl import read_jsonl
+from sightword.readers.reading import Reading, failure
 from sightword.records import Picture
 
 _TABLES: dict[str, Callable[[str], Iterator[Picture]]] = {
@@ -22,11 +24,15 @@ _TABLES: dict[str, Callable[[str], Iterator[Picture]]] = {
 }
 
 
-def read(*inputs: str | os.PathLike[str], skipped: Counter[str] | None = None) -> Iterator[Picture]:
-    """The pictures in picture files, folders and tables, lazily and in order.
+def read(
+    *inputs: str | os.PathLike[str],
+    skipped: Counter[str] | None = None,
+    prose: Callable[[str], None] | None = None,
+) -> Iterator[Picture]:
+    """The pictures in picture files, folders, tables and articles, lazily and in order.
 
     A row or file that cannot be understood gives a `Picture` with an `error`. What a walk passes
-    over is counted in `skipped`, by file extension.
+    over is counted in `skipped`, by file extension. `prose` is given each article's paragraphs.
 
     Raises:
         UsageError: at once, if an input does not exist.
@@ -37,18 +43,22 @@ def read(*inputs: str | os.PathLike[str], skipped: Counter[str] | None = None) -
             os.stat(path)  # noqa: PTH116 (Path("") would be the current folder)
         except (OSError, ValueError) as error:
             raise UsageError(f"{path}: {getattr(error, 'strerror', error)}") from error
-    counts = Counter() if skipped is None else skipped
-    return (picture for path in paths for picture in _read_one(path, counts))
+    reading = Reading(Counter() if skipped is None else skipped, prose)
+    return (picture for path in paths for picture in _read_one(path, reading))
 
 
-def _read_one(path: str, skipped: Counter[str]) -> Iterator[Picture]:
-    table = _TABLES.get(Path(path.lower().removesuffix(".gz")).suffix)
-    if Path(path).is_dir():
-        yield from walk(path, skipped)
-    elif table is None:
-        yield Picture(path)
-    else:
-        try:
+def _read_one(path: str, reading: Reading) -> Iterator[Picture]:
+    name = path.lower()
+    try:
+        if Path(path).is_dir():
+            yield from walk(path, reading)
+        elif name.endswith(files.SUFFIXES):
+            yield from files.read_article(path, reading)
+        elif name.endswith(packages.SUFFIXES):
+            yield from packages.read_package(path, reading)
+        elif table := _TABLES.get(Path(name.removesuffix(".gz")).suffix):
             yield from table(path)
-        except (InputError, OSError, EOFError, zlib.error) as error:
-            yield Picture(id=path, error=f"{path}: {getattr(error, 'strerror', None) or error}")
+        else:
+            yield Picture(path)
+    except (InputError, OSError, EOFError, zlib.error) as error:
+        yield failure(path, error)

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from typing import Any
 
@@ -19,8 +19,23 @@ Lines = Iterator[tuple[int, str]]
 
 
 def read_delimited(path: str) -> Iterator[Picture]:
+    for number, row in read_rows(path, _names_records, "an 'image' or 'caption' column"):
+        place = f"line {number}"
+        is_bad = isinstance(row, InputError)
+        yield rows.bad_row(path, place, row) if is_bad else rows.to_picture(row, path, place)
+
+
+def _names_records(columns: Collection[str]) -> bool:
+    """A table of names for `fit` needs no pictures."""
+    return "image" in columns or "caption" in columns or {"label", "names"} <= set(columns)
+
+
+def read_rows(
+    path: str, is_header: Callable[[list[str]], bool], wanted: str
+) -> Iterator[tuple[int, dict[str, Any] | InputError]]:
+    """Each row by its lower-case column names, or what is wrong with it; with its line number."""
     lines = rows.numbered_lines(path)
-    columns, separator = _header(lines)
+    columns, separator = _header(lines, is_header, wanted)
     for number, cells in _records(lines, separator):
         try:
             if isinstance(cells, csv.Error):
@@ -28,16 +43,15 @@ def read_delimited(path: str) -> Iterator[Picture]:
                     f"a quotation mark is out of place or a cell is too long ({cells})"
                 )
             if any(cell.strip() for cell in cells):
-                yield rows.to_picture(_row(columns, cells, separator), path, f"line {number}")
+                yield number, _row(columns, cells, separator)
         except InputError as error:
-            yield rows.bad_row(path, f"line {number}", error)
+            yield number, error
 
 
-def _header(lines: Lines) -> tuple[list[str], str]:
-    """The first line that names an `image` column, and the separator under which it does.
-
-    A table of names for `fit` needs no pictures.
-    """
+def _header(
+    lines: Lines, is_header: Callable[[list[str]], bool], wanted: str
+) -> tuple[list[str], str]:
+    """The first line that is a header, and the separator under which it is."""
     first = ""
     for _, line in islice(lines, HEADER_WITHIN):
         line = line[:100_000]
@@ -45,13 +59,14 @@ def _header(lines: Lines) -> tuple[list[str], str]:
         for separator in sorted(SEPARATORS, key=line.count, reverse=True):
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             columns = [cell.strip().lower() for cell in cells]
-            if "image" in columns or {"label", "names"} <= set(columns):
+            if is_header(columns):
                 if repeated := [name for name in rows.FIELDS if columns.count(name) > 1]:
                     raise InputError(f"the header has two columns named {repeated[0]!r}")
-                return columns, separator
+                # A lone column of captions is full of commas, and has none in its header.
+                return columns, separator if len(columns) > 1 or "image" in columns else "\t"
     if not first:
         raise InputError("the file is empty")
-    raise InputError(f"no header with an 'image' column was found; the file begins {first[:80]!r}")
+    raise InputError(f"no header with {wanted} was found; the file begins {first[:80]!r}")
 
 
 def _records(lines: Lines, separator: str) -> Iterator[tuple[int, list[str] | csv.Error]]:

@@ -1,10 +1,12 @@
-"""Walks a folder for pictures."""
+"""Walks a folder for pictures and articles."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from sightword.errors import InputError
+from sightword.readers.articles import files, packages
+from sightword.readers.reading import Reading, failure
 from sightword.records import Picture
 from sightword.vision.formats import PICTURE_SUFFIXES
 
@@ -20,32 +22,64 @@ _PASSED_OVER = {
 }
 
 
-def walk(root: str, skipped: Counter[str]) -> Iterator[Picture]:
-    """Each folder's pictures by name, then its subfolders. A linked folder is entered once."""
+def walk(root: str, reading: Reading) -> Iterator[Picture]:
+    """Each folder's articles and then its other pictures by name, then its subfolders.
+
+    A linked folder is entered once.
+    """
     entered = [Path(root).resolve()]
-    pending = [root]
+    pending: list[tuple[str, set[str]]] = [(root, set())]
     while pending:
-        folder = pending.pop()
+        folder, claimed = pending.pop()
         try:
             with os.scandir(folder) as listing:
                 entries = sorted((entry.name, _is_folder(entry)) for entry in listing)
         except OSError as error:
             yield Picture(id=folder, error=f"{folder}: cannot read the folder: {error.strerror}")
             continue
+        paths = [
+            (os.path.join(folder, name), is_folder)  # noqa: PTH118 (as spelled)
+            for name, is_folder in entries
+            if not name.startswith(".")
+        ]
+        beside = files.Folder(folder)
+        yield from _files(
+            [path for path, is_folder in paths if not is_folder], beside, claimed, reading
+        )
+        claimed = claimed | beside.claimed if beside.claimed else claimed
         subfolders = []
-        for name, is_folder in entries:
-            path, suffix = os.path.join(folder, name), Path(name).suffix.lower()  # noqa: PTH118
-            if name.startswith("."):
-                continue
-            if not is_folder and suffix in PICTURE_SUFFIXES:
-                yield Picture(path)
-            elif not is_folder:
-                skipped[suffix or "no extension"] += 1
-            elif name.lower() in _PASSED_OVER or suffix == ".lrdata":
-                skipped["thumbnail folder"] += 1
+        for path in (path for path, is_folder in paths if is_folder):
+            name = Path(path).name.lower()
+            if name in _PASSED_OVER or name.endswith(".lrdata"):
+                reading.skipped["thumbnail folder"] += 1
             elif _is_new(Path(path), entered):
-                subfolders.append(path)
+                subfolders.append((path, claimed))
         pending += reversed(subfolders)
+
+
+def _files(
+    paths: list[str], folder: files.Folder, claimed: set[str], reading: Reading
+) -> Iterator[Picture]:
+    """`claimed` are the files of articles in the folders above."""
+    others = []
+    for path in paths:
+        try:
+            if path.lower().endswith(files.SUFFIXES):
+                yield from folder.read(path, reading)
+            elif path.lower().endswith(packages.SUFFIXES):
+                yield from packages.read_package(path, reading)
+            else:
+                others.append(path)
+        except files.NoArticleError:
+            others.append(path)
+        except (InputError, OSError) as error:
+            yield failure(path, error)
+    for path in others:
+        if path not in claimed and path not in folder.claimed:
+            if (suffix := Path(path).suffix.lower()) in PICTURE_SUFFIXES:
+                yield Picture(path)
+            else:
+                reading.skipped[suffix or "no extension"] += 1
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

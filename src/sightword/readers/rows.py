@@ -8,10 +8,11 @@ from typing import IO, Any
 
 from sightword.errors import InputError, UsageError
 from sightword.records import Picture
+from sightword.words.wordlist import split_cell
 
 MAX_LINE = 10_000_000
 LABELS = ("nouns", "concepts", "names", "label", "alt", "visible", "keywords")
-FIELDS = ("id", "image", "box", "caption", "context", *LABELS)
+FIELDS = ("id", "image", "box", "caption", "context", "candidates", *LABELS)
 NOT_UTF8 = "the text is not UTF-8; please save the file as UTF-8"
 
 
@@ -63,6 +64,8 @@ def to_picture(row: object, table: str, place: str) -> Picture:
             context=_texts(fields, "context") or (),
             labels={name: fields[name] for name in LABELS if name in fields},
             origin=f"{table}, {place}",
+            candidates=_candidates(fields),
+            **_publication(fields),
         )
     except (InputError, UsageError) as error:
         return bad_row(table, place, error, row_id)
@@ -82,6 +85,22 @@ def _texts(fields: Mapping[str, Any], name: str) -> str | list[str] | None:
     if value is not None and not all(isinstance(text, str) for text in texts):
         raise InputError(f"{name} must be a text or a list of texts")
     return value
+
+
+def _candidates(fields: Mapping[str, Any]) -> list[str] | None:
+    given = _texts(fields, "candidates")
+    return split_cell(given) if isinstance(given, str) else given
+
+
+def _publication(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Tables use these names for many things, so a value of another type is just left out."""
+    known = {n: fields[n] for n in ("title", "doi", "licence") if isinstance(fields.get(n), str)}
+    authors = fields.get("authors")
+    if isinstance(authors, str) or (
+        isinstance(authors, list) and all(isinstance(a, str) for a in authors)
+    ):
+        known["authors"] = authors
+    return known
 
 
 def check_utf8(text: str) -> None:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import reduce
 from operator import add
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from sightword.catalogue import (
 )
 from sightword.errors import InputError
 from sightword.labels import Labelled, read_labelled
-from sightword.model import DEFAULT, save_model, stored_vectors
+from sightword.model import DEFAULT, Model, save_model, stored_vectors
 from sightword.naming.concepts import PRESENT, likeness_classifier, sum_by
 from sightword.naming.examples import Examples, joined
 from sightword.naming.knowledge import Knowledge
@@ -44,9 +45,14 @@ from sightword.training.recipe import CrossFitted, Recipe, cross_fitted
 from sightword.training.scoring import scored, terms_of_model
 from sightword.training.sources import MODEL_LABELLED, Sources
 from sightword.training.standins import StandIns
+from sightword.training.text.default import train_concreteness, train_visibility
+from sightword.training.text.sources import TextSources
+from sightword.training.text.teacher import Teacher
+from sightword.training.text.words import build_words
 from sightword.training.wordnet import DEBIAN_FOLDER, WordNet
 from sightword.vision.recipe import prompt
 from sightword.vision.store import text_embeddings
+from sightword.words.glossary import Glossary
 from sightword.words.lexicon import Lexicon
 from sightword.words.phrases import English
 
@@ -59,6 +65,7 @@ SECOND_OPINION = SecondOpinion(
 STEPS, FOLDS, REHEARSAL = 900, 5, 12_000
 # `visible` speaks of five describers. The few pictures that had five count this many times.
 FULLY_DESCRIBED = 3
+BUILT = ("naming", "words", "visibility")
 
 
 def main() -> None:
@@ -68,8 +75,44 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, default=DEFAULT)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--encode-again", action="store_true", help="reuse no shipped text vector")
+    parser.add_argument(
+        "--parts",
+        nargs="+",
+        choices=BUILT,
+        default=BUILT,
+        help="those to build; the others are copied from the shipped model",
+    )
     arguments = parser.parse_args()
+    shipped, texts = Model(), TextSources(arguments.data)
+    parts: dict[str, Any] = {}
 
+    def random() -> np.random.Generator:
+        """A new one for each part, so that it comes out the same when it is built alone."""
+        return np.random.default_rng(arguments.seed)
+
+    if "naming" in arguments.parts:
+        parts["english"], parts["naming"] = _build_naming(arguments, random())
+    english = parts.get("english") or shipped.english
+    if "words" in arguments.parts:
+        say("Compiling the word table and the dictionary")
+        parts["words"] = build_words(
+            arguments.wordnet, english, texts.sensory(), texts.documents(), Teacher()
+        )
+    if {"words", "visibility"} & set(arguments.parts):
+        say("Learning concreteness and visible terms")
+        words = Glossary(english, parts["words"]) if "words" in parts else shipped.glossary
+        parts["concreteness"] = train_concreteness(texts, words, random())
+        naming = parts.get("naming") or shipped.naming
+        parts["visibility"] = train_visibility(
+            texts, words, parts["concreteness"], naming, random()
+        )
+    save_model(arguments.output, parts, shipped)
+    say(f"Wrote {arguments.output}")
+
+
+def _build_naming(
+    arguments: argparse.Namespace, random: np.random.Generator
+) -> tuple[English, NamingModel]:
     sources, wordnet = Sources(arguments.data), WordNet(arguments.wordnet)
     say("Training the part-of-speech tagger")
     english = build_english(wordnet, sources.lines("words/tagged-text.txt.gz"))
@@ -84,11 +127,9 @@ def main() -> None:
         lexicon.concepts[: lexicon.detectable], of_concepts, lambda c: _prompts(c, lexicon, wordnet)
     )
     name_vectors = _vectors(lexicon.names, of_names, lambda name: [name])
-    random = np.random.default_rng(arguments.seed)
     fitted = train_naming(sources, english, lexicon, concept_vectors, name_vectors, random)
     _report(fitted)
-    save_model(arguments.output, fitted.model, english)
-    say(f"Wrote {arguments.output}")
+    return english, fitted.model
 
 
 def train_naming(

@@ -9,7 +9,7 @@ from sightword.arrays import Floats, sigmoid
 from sightword.naming.knowledge import SPREAD, PictureSpace
 from sightword.ranking.network import Network
 
-# Inputs, targets from 0 to 1, and an offset that is added to the logits.
+# Inputs, targets from 0 to 1 (NaN where unknown), and an offset that is added to the logits.
 Batch = tuple[Floats, Floats, Floats | float]
 
 
@@ -72,7 +72,7 @@ def trained(
     def gradients() -> list[Floats]:
         inputs, targets, offset = batch()
         *values, logits = network.activations(inputs)
-        error = (sigmoid(logits + offset) - targets) / len(inputs)
+        error = np.nan_to_num(sigmoid(logits + offset) - targets, copy=False) / len(inputs)
         of_weights: list[Floats] = []
         of_biases: list[Floats] = []
         for layer in reversed(range(len(values))):

@@ -1,6 +1,6 @@
 """Fits rankers, whose scores are probabilities."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -72,7 +72,9 @@ def ranking_rows(
 def fit_network_ranker(
     rows: Rows, random: np.random.Generator, hidden: Sequence[int] = (48, 24)
 ) -> Ranker:
-    new = Ranker(_scaling(rows), new_network([len(rows.features), *hidden, 1], random))
+    new = Ranker(
+        standardising(rows.features), new_network([len(rows.features), *hidden, 1], random)
+    )
     return refitted(new, rows, random, int(np.clip(len(rows) // 60, 300, 5000)), 5e-3)
 
 
@@ -93,7 +95,7 @@ def refitted(
 def fit_rank_svm(rows: Rows, random: np.random.Generator, products: bool) -> Ranker:
     """Equation 5: a linear SVM on the differences of right and wrong proposals, from any two
     pictures. Its cost is tuned on the last quarter of the rows."""
-    scaling = replace(_scaling(rows), products=products)
+    scaling = replace(standardising(rows.features), products=products)
     inputs, is_right = scaling(rows.features), rows.targets > 0.5
 
     def weights(end: int, cost: float) -> Floats:
@@ -129,10 +131,10 @@ def _calibrated(scaling: Scaling, weights: Floats, rows: Rows) -> Ranker:
     return _linear(scaling, np.float32(max(platt.coef_[0, 0], 1e-3)) * weights, platt.intercept_[0])
 
 
-def _scaling(rows: Rows) -> Scaling:
-    values = table(rows.features, list(rows.features))
+def standardising(features: Mapping[str, Floats]) -> Scaling:
+    values = table(features, list(features))
     mean, spread = np.array([f(values, 0, np.float64) for f in (np.mean, np.std)], np.float32)
-    return Scaling(list(rows.features), mean, np.where(spread > 1e-5, spread, np.float32(1)))
+    return Scaling(list(features), mean, np.where(spread > 1e-5, spread, np.float32(1)))
 
 
 def _linear(scaling: Scaling, weights: Floats, bias: float = 0) -> Ranker:

@@ -22,10 +22,18 @@ EXAMPLES = 12
 WAYS = {FROM_PICTURE: "sightword's name choice", BY_SVM: "one-vs-one SVMs"}
 
 
-def write_report(folder: Path, evaluation: Evaluation, records: Sequence[Record]) -> None:
+def write_report(folder: Path, records: Sequence[Record], naming: Evaluation | None) -> None:
     with (folder / FIGURES).open("w", encoding="utf-8") as file:
         figures.write_records(records, file)
-    write_page(folder / PAGE, "How well the pictures are named", _parts(evaluation, records))
+    if naming:
+        write_page(folder / PAGE, "How well the pictures are named", _parts(naming, records))
+    else:
+        tables = (part for _, shown in figures.tables(records) for part in _titled(shown))
+        write_page(folder / PAGE, "How well visible terms and keywords are found", tables)
+
+
+def _titled(shown: figures.Table) -> tuple[Html, Html]:
+    return element("h2", shown.title), table(shown.header, shown.rows)
 
 
 def _parts(evaluation: Evaluation, records: Sequence[Record]) -> Iterator[Html]:
@@ -33,8 +41,7 @@ def _parts(evaluation: Evaluation, records: Sequence[Record]) -> Iterator[Html]:
     yield element("p", " ".join([about, *evaluation.notes]))
     methods = [record for record in records if record["section"] == "method"]
     for section, shown in figures.tables(records):
-        yield element("h2", shown.title)
-        yield table(shown.header, shown.rows)
+        yield from _titled(shown)
         if section == "method":
             yield _curves(methods)
             yield _by_rank(methods)

@@ -13,6 +13,7 @@ from typing import Any
 from sightword.arrays import Array, Floats, unit
 from sightword.errors import ModelError
 from sightword.files import cache_folder, replacing
+from sightword.parallel import cores
 from sightword.vision.runtime import ov
 
 # Least cosine between a compiled tower's answer on the probe and the stored float32 answer.
@@ -32,10 +33,6 @@ def _settings(precision: str, alone: bool) -> dict[str, Any]:
     if alone:
         return settings | {"PERFORMANCE_HINT": "LATENCY"}
     return settings | {"NUM_STREAMS": cores(), "INFERENCE_NUM_THREADS": cores()}
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class CompiledTower:

@@ -57,6 +57,18 @@ def decode(source: ImageSource, box: Box | None = None, squashed: bool = True) -
         raise InputError(f"the picture is damaged or truncated ({str(error).strip()})") from error
 
 
+@contextmanager
+def header(source: ImageSource) -> Iterator[Image.Image]:
+    """The picture with its metadata, and none of its pixels decoded."""
+    if isinstance(source, Image.Image):
+        yield source
+    elif isinstance(source, np.ndarray):
+        raise InputError("an array has no header")
+    else:
+        with _pixel_limit.raised(), _as_file(source) as file:
+            yield Image.open(file, formats=PILLOW_FORMATS)
+
+
 def thumbnail(picture: Picture) -> bytes:
     """A small JPEG, without the original's metadata."""
     if picture.image is None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from safetensors.numpy import load_file
@@ -13,9 +13,13 @@ from safetensors.numpy import load_file
 from sightword.arrays import Array, Floats
 from sightword.errors import InputError
 from sightword.records import Picture
-from sightword.vision import compiled, recipe, weights
+from sightword.vision import recipe, weights
 from sightword.vision.decoding import decode, is_blank
-from sightword.vision.graph import TowerGraph
+
+# OpenVINO is imported with the first tower, so that work on text alone never waits for it.
+if TYPE_CHECKING:
+    from sightword.vision.compiled import CompiledTower
+    from sightword.vision.graph import TowerGraph
 
 CALIBRATION = Path(__file__).with_name("calibration")
 TEXT_TOKENS = 64
@@ -37,14 +41,16 @@ class _Encoder:
     recipe: str
 
     def __init__(self) -> None:
-        self._towers: dict[bool, compiled.CompiledTower] = {}
+        self._towers: dict[bool, CompiledTower] = {}
         self._loading = threading.Lock()
 
-    def graph(self, ranges: dict[str, Array] | None) -> tuple[TowerGraph, Any]:
+    def graph(self, ranges: dict[str, Array] | None) -> tuple["TowerGraph", Any]:
         """The builder and the model that it built: int8 with `ranges`, float without."""
         raise NotImplementedError
 
-    def load(self, alone: bool = False) -> compiled.CompiledTower:
+    def load(self, alone: bool = False) -> "CompiledTower":
+        from sightword.vision import compiled
+
         with self._loading:
             if alone not in self._towers:
                 stored = load_file(CALIBRATION / f"{self.name}.safetensors")
@@ -58,7 +64,9 @@ class PictureEncoder(_Encoder):
     name = "pictures"
     recipe = recipe.PICTURES
 
-    def graph(self, ranges: dict[str, Array] | None) -> tuple[TowerGraph, Any]:
+    def graph(self, ranges: dict[str, Array] | None) -> tuple["TowerGraph", Any]:
+        from sightword.vision.graph import TowerGraph
+
         builder = TowerGraph(weights.picture_weights(), ranges)
         return builder, builder.pictures(recipe.SIDE, recipe.MERGES)
 
@@ -84,22 +92,21 @@ def _pixels(picture: Picture) -> Array:
     if picture.error:
         raise InputError(picture.error)
     if picture.image is None:
-        raise InputError(
-            f"{picture.origin}: the row has no image"
-            if picture.origin
-            else "the record has no image"
-        )
+        raise InputError(picture.located("has no image"))
     try:
         return decode(picture.image, picture.box)
     except InputError as error:
-        raise InputError(f"{picture.path}: {error}" if picture.path else str(error)) from error
+        name = picture.image_name
+        raise InputError(f"{name}: {error}" if name else str(error)) from error
 
 
 class TextEncoder(_Encoder):
     name = "texts"
     recipe = recipe.TEXTS
 
-    def graph(self, ranges: dict[str, Array] | None) -> tuple[TowerGraph, Any]:
+    def graph(self, ranges: dict[str, Array] | None) -> tuple["TowerGraph", Any]:
+        from sightword.vision.graph import TowerGraph
+
         builder = TowerGraph(weights.text_weights(), ranges)
         return builder, builder.texts()
 

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from sightword.arrays import Array, Floats, quantise
+from sightword.vision.recipe import WIDTH
 from sightword.vision.runtime import ops, ov
 
 Node = Any  # openvino.Node
 
-WIDTH = 768
 HEADS = 12
 HEAD_WIDTH = WIDTH // HEADS
 LAYERS = 12

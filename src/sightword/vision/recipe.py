@@ -2,7 +2,7 @@
 
 from sightword.vision.weights import REPOSITORY, REVISION
 
-SIDE = 224
+SIDE, WIDTH = 224, 768
 # Tokens merged away in each layer, counted from 0: of 196, 76 are left at the end.
 MERGES = {3: 32, 5: 32, 7: 32, 9: 24}
 # Raise the last number when the graph or its calibration changes.

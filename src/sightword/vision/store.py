@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
@@ -12,11 +13,10 @@ from sightword import progress
 from sightword.arrays import Floats, unit
 from sightword.errors import ModelError
 from sightword.files import cache_folder
-from sightword.parallel import batched, map_in_order
+from sightword.parallel import batched, cores, map_in_order
 from sightword.records import Picture
-from sightword.vision.compiled import cores
 from sightword.vision.encoder import PictureEncoder, TextEncoder
-from sightword.vision.graph import WIDTH
+from sightword.vision.recipe import WIDTH
 
 BATCH = 8
 
@@ -24,11 +24,33 @@ BATCH = 8
 Encode = Callable[[list[int]], Sequence[Floats | None]]
 
 
-def text_embeddings(texts: Sequence[str]) -> Floats:
-    """(texts, 768). The text tower is fetched and loaded only for a text never seen before."""
-    encoder = TextEncoder()
-    keys = [_digest(text.lower().encode(errors="replace")) for text in texts]
-    return _cached(encoder, keys, lambda rows: list(encoder.encode([texts[row] for row in rows])))
+class Encoder(Protocol):
+    name: str
+    recipe: str
+
+    def load(self) -> object: ...
+
+
+class EncoderOfTexts(Encoder, Protocol):
+    def encode(self, texts: Sequence[str]) -> Floats: ...
+
+
+def text_embeddings(
+    texts: Sequence[str], encoder: EncoderOfTexts | None = None, batch: int = BATCH
+) -> Floats:
+    """(texts, 768). The encoder is fetched and loaded only for a text never seen before."""
+    used = encoder or TextEncoder()
+    keys = _text_keys(texts)
+    return _cached(used, keys, lambda rows: list(used.encode([texts[row] for row in rows])), batch)
+
+
+def stored_text_embeddings(texts: Sequence[str]) -> Floats:
+    """Like `text_embeddings`, without the encoder: zero for a text never seen before."""
+    return _cached(TextEncoder(), _text_keys(texts), None)
+
+
+def _text_keys(texts: Sequence[str]) -> list[bytes]:
+    return [_digest(text.lower().encode(errors="replace")) for text in texts]
 
 
 def picture_embeddings(pictures: Sequence[Picture]) -> tuple[Floats, dict[int, str]]:
@@ -48,6 +70,8 @@ def picture_embeddings(pictures: Sequence[Picture]) -> tuple[Floats, dict[int, s
 
 
 def _content_key(picture: Picture) -> bytes:
+    if isinstance(picture.image, bytes):
+        return _digest(hashlib.sha256(picture.image).digest() + repr(picture.box).encode())
     if picture.path and Path(picture.path).is_file():
         with suppress(OSError), Path(picture.path).open("rb") as file:
             content = hashlib.file_digest(file, "sha256").digest()
@@ -55,17 +79,19 @@ def _content_key(picture: Picture) -> bytes:
     return _digest(repr(picture).encode())  # unreadable, so nothing is ever stored under it
 
 
-def _cached(encoder: PictureEncoder | TextEncoder, keys: list[bytes], encode: Encode) -> Floats:
+def _cached(
+    encoder: Encoder, keys: list[bytes], encode: Encode | None, batch: int = BATCH
+) -> Floats:
     path = cache_folder("embeddings") / f"{_digest(encoder.recipe.encode()).hex()}.sqlite"
     vectors = np.zeros((len(keys), WIDTH), np.float32)
     try:
         with closing(sqlite3.connect(path, timeout=60)) as db:
             db.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
             missing = {key: row for row, key in enumerate(keys) if _find(db, key) is None}
-            if missing:
+            if missing and encode:
                 encoder.load()  # here, so that Ctrl-C can stop a download
                 with progress.bar("Encoding", encoder.name, len(missing)) as bar:
-                    _fill(db, missing, encode, bar)
+                    _fill(db, missing, encode, bar, batch)
             for row, key in enumerate(keys):
                 if stored := _find(db, key):
                     vectors[row] = np.frombuffer(stored, "<f2")
@@ -75,7 +101,7 @@ def _cached(encoder: PictureEncoder | TextEncoder, keys: list[bytes], encode: En
 
 
 def _fill(
-    db: sqlite3.Connection, missing: dict[bytes, int], encode: Encode, bar: progress.Bar
+    db: sqlite3.Connection, missing: dict[bytes, int], encode: Encode, bar: progress.Bar, batch: int
 ) -> None:
     def work(keys: list[bytes]) -> list[tuple[bytes, bytes]]:
         pairs = zip(keys, encode([missing[key] for key in keys]), strict=True)
@@ -83,7 +109,7 @@ def _fill(
         return [(key, v.astype("<f2").tobytes()) for key, v in pairs if v is not None]
 
     # Stored as they come, so that an interrupted run loses little.
-    for group in batched(map_in_order(work, batched(missing, BATCH), cores()), 32):
+    for group in batched(map_in_order(work, batched(missing, batch), cores()), 32):
         with db:
             for rows in group:
                 db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)

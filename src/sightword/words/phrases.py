@@ -56,27 +56,30 @@ class English:
             tagged = speech.parts_of_speech(self.speech_weights, tokenised)
             for tokens, classes in zip(tokenised, tagged, strict=True):
                 words = [token.lower() for token in tokens]
-                found.append(list(self._from_the_end(words, classes, known))[::-1])
+                found.append([term for term, _, _ in self.spans(words, classes, known)][::-1])
         return found
 
-    def _from_the_end(
+    def spans(
         self, words: list[str], classes: list[int], known: Collection[str]
-    ) -> Iterator[str]:
-        """A phrase ends in its head, so we look for the longest that ends at each noun."""
+    ) -> Iterator[tuple[str, int, int]]:
+        """Each noun or set phrase with its bounds, from the last to the first.
+
+        A phrase ends in its head, so we look for the longest that ends at each noun.
+        """
         end = len(words)
         while end > 0:
             length = 1
             if classes[end - 1] == speech.NOUN and not _is_the_viewer(words, end):
                 phrase, length = self._longest(words, classes, end, known)
                 if len(phrase) > 1 and any(c.isalpha() for c in phrase):
-                    yield phrase
+                    yield phrase, end - length, end
             end -= length
 
     def _longest(
         self, words: list[str], classes: list[int], end: int, known: Collection[str]
     ) -> tuple[str, int]:
         for length in range(min(LONGEST_PHRASE, end), 1, -1):
-            written = " ".join(words[end - length : end])
+            written = " ".join(words[end - length : end]).replace(" 's", "'s")
             forms = [self.singular(written), written, written.removesuffix("s")]
             if length == 2 and classes[end - 2] == speech.NOUN:  # "skate board", "t shirt"
                 forms += [forms[0].replace(" ", joint) for joint in ("", "-")]

@@ -1,6 +1,7 @@
 """A user's list of terms."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from sightword.errors import UsageError
 
 MAX_BYTES = 10_000_000
 MAX_TERM_LENGTH = 200
+# Scripts write a list or a mapping into a cell as Python prints it.
+AROUND = "[]{}'\" \t\r\n\xa0"
 
 
 def read_terms(path: str | os.PathLike[str]) -> list[str]:
@@ -24,6 +27,11 @@ def read_terms(path: str | os.PathLike[str]) -> list[str]:
     if len(text) > MAX_BYTES:
         raise UsageError(f"the vocabulary {path} is over the limit of {MAX_BYTES // 10**6} MB")
     return clean_terms(text.splitlines(), f"the vocabulary {path}")
+
+
+def split_cell(cell: str) -> list[str]:
+    """A spreadsheet holds a list of words as "dog; grass" or "dog, grass"."""
+    return [word for item in re.split("[,;|]", cell) if (word := item.strip(AROUND))]
 
 
 def clean_terms(lines: Iterable[str], source: str = "the vocabulary") -> list[str]:

@@ -8,7 +8,19 @@ from typing import TextIO
 from sightword.progress import printable
 from sightword.records import Tags
 
-COLUMNS = ("id", "image", "kind", "terms", "visible", "concepts", "specific", "caption", "error")
+COLUMNS: tuple[str, ...] = (
+    "id",
+    "image",
+    "kind",
+    "terms",
+    "visible",
+    "concepts",
+    "specific",
+    "caption",
+    "error",
+)
+COLUMNS += ("keyword", "evidence", "label", "title", "authors", "doi", "licence")
+COLUMNS += ("concreteness", "confirmed")
 BETWEEN = "; "
 
 
@@ -19,16 +31,26 @@ def write_csv(results: Iterable[Tags], stream: TextIO, explained: bool) -> None:
     for tags in results:
         captions = [tags.caption] if isinstance(tags.caption, str) else tags.caption or []
         specifics = [term.specific or "" for term in tags.terms]
+        keywords = [_number(term.keyword) for term in tags.terms]
         cells = (
             tags.id,
             tags.image,
             tags.kind,
             BETWEEN.join(term.term for term in tags.terms),
-            BETWEEN.join(f"{term.visible:.3f}" for term in tags.terms),
+            BETWEEN.join(_number(term.visible) for term in tags.terms),
             BETWEEN.join(term.concept or "" for term in tags.terms),
             BETWEEN.join(specifics) if any(specifics) else "",
             " | ".join(captions),
             tags.error,
+            BETWEEN.join(keywords) if any(keywords) else "",
+            BETWEEN.join("+".join(term.evidence) for term in tags.terms),
+            tags.label,
+            tags.title,
+            BETWEEN.join(tags.authors or ()),
+            tags.doi,
+            tags.licence,
+            _number(tags.concreteness),
+            _number(tags.confirmed),
             *(
                 [json.dumps([term.to_dict()["explanation"] for term in tags.terms])]
                 if explained
@@ -37,6 +59,10 @@ def write_csv(results: Iterable[Tags], stream: TextIO, explained: bool) -> None:
         )
         writer.writerow(shown(as_text(cell or "")) for cell in cells)
         stream.flush()
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else f"{value:.3f}"
 
 
 def as_text(cell: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any, TextIO
 from rich.cells import cell_len
 
 from sightword.progress import printable
+from sightword.visibility.features import PAPER
 from sightword.writers.jsonl import json_line
 
 Record = Mapping[str, Any]
@@ -20,9 +21,19 @@ TITLES = {
     "defaults": "The model with the default --top and --min-score",
     "detection": "Labelled concepts among the five likeliest",
     "gain": "Choosing a concept's name, where its second name has 10% of the uses",
+    "held_out_terms": "On held-out figures, from their text",
+    "held_out_norms": "On held-out words",
+    "sources": "Terms a figure, by where they stand (Table 1)",
+    "data_set": "The data (Table 2)",
+    "visible_ranking": "Ranking visible terms (Table 3; ± is the deviation over figures)",
+    "keyword_ranking": "Ranking keywords (Table 4)",
+    "correlation": "Spearman's correlation between the features (Table 5)",
+    "classifier": "Classifiers (Table 6)",
+    "coefficients": "Coefficients of the logistic regression (Table 7; ± is over the folds)",
 }
 HEADINGS = {
-    **dict.fromkeys(("model", "method", "features", "choice"), ""),
+    **dict.fromkeys(("label", "model", "method", "features", "choice"), ""),
+    **dict.fromkeys(("source", "measure", "value", "feature"), ""),
     "p_at_5": "P@5",
     "r_at_5": "R@5",
     "hit_at_5": "Hit@5",
@@ -40,6 +51,24 @@ HEADINGS = {
     "by_over_a_point": "By >1 point",
     "unchanged": "Same",
     "worse": "Worse",
+    "mean_terms": "Terms",
+    "mean_visible": "Visible",
+    "mean_keywords": "Keywords",
+    "mean_alt": "In alt text",
+    "figures": "Figures",
+    "auc": "AUC",
+    "p_at_3": "P@3",
+    "r_at_3": "R@3",
+    "precision": "Precision",
+    "recall": "Recall",
+    "predicted": "Predicted",
+    **{name: name for name in PAPER},
+    "for_visible": "Visible",
+    "for_keywords": "Keywords",
+    "for_alt": "In alt text",
+    "words": "Words",
+    "r": "r",
+    "mean_error": "Mean error",
 }
 
 
@@ -55,7 +84,9 @@ def tables(records: Iterable[Record]) -> Iterator[tuple[str, Table]]:
     for section, group in groupby(records, lambda record: record["section"]):
         if section in TITLES:
             rows = list(group)
-            fields = [name for name in HEADINGS if name in rows[0]]
+            fields = [
+                name for name in HEADINGS if name in rows[0] and not isinstance(rows[0][name], list)
+            ]
             cells = [[_cell(row, name) for name in fields] for row in rows]
             yield section, Table(TITLES[section], [HEADINGS[name] for name in fields], cells)
 

@@ -43,7 +43,8 @@ def _wrapped(terms: list[Term], room: int) -> str:
 
 def _entry(term: Term) -> str:
     specific = f" ({term.specific})" if term.specific else ""
-    return f"{printable(term.term)}{specific} {term.visible:.2f}"
+    keyword = "" if term.keyword is None else f"/{term.keyword:.2f}"
+    return f"{printable(term.term)}{specific} {term.visible:.2f}{keyword}"
 
 
 def _explained(terms: list[Term]) -> str:

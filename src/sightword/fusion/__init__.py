@@ -1,0 +1,1 @@
+"""Joins what the text says with what the pixels show."""

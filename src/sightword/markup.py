@@ -1,0 +1,35 @@
+"""Parses XML that came from anywhere. No DTD or entity is fetched, and none is expanded twice."""
+
+from html.entities import html5
+from typing import TypeAlias
+
+from lxml import etree
+
+from sightword.errors import InputError
+
+Element: TypeAlias = etree._Element
+
+
+def parse_xml(content: bytes) -> Element:
+    """The root, with named entities such as `&nbsp;` turned into text."""
+    parser = etree.XMLParser(
+        resolve_entities=False, load_dtd=False, no_network=True, remove_pis=True
+    )
+    try:
+        root = etree.fromstring(content, parser)
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"not well-formed XML: {error.msg}") from error
+    if entities := list(root.iter(etree.Entity)):
+        declared = _declared(root)
+        for entity in entities:
+            name = str(entity.text)[1:-1]
+            entity.tail = (declared.get(name) or html5.get(f"{name};", " ")) + (entity.tail or "")
+    etree.strip_elements(root, etree.Entity, etree.Comment, with_tail=False)
+    return root
+
+
+def _declared(root: Element) -> dict[str, str]:
+    """The file's own entities, where they are short and plain text."""
+    dtd = root.getroottree().docinfo.internalDTD
+    contents = {entity.name: entity.content or "" for entity in dtd.iterentities()} if dtd else {}
+    return {name: text for name, text in contents.items() if len(text) < 200 and "&" not in text}

@@ -1,0 +1,1 @@
+"""The figures of research articles, from files and packages."""

@@ -1,0 +1,1 @@
+"""Training and evaluation of what is found in text: visible terms, keywords and concreteness."""

@@ -1,0 +1,81 @@
+"""What a record's `visible`, `keywords` and `alt` say of each of its terms."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sightword.arrays import Floats
+from sightword.errors import InputError
+from sightword.labels import listed
+from sightword.records import Picture
+from sightword.visibility.proposals import Proposals
+from sightword.words import speech
+from sightword.words.candidates import Extractor
+
+TASKS = ("visible", "keywords")
+# What a label means for a term that the labeller was not shown: for a longer phrase that ends in
+# it, and for its own head. A "tiger shark" makes "shark" visible, but hardly a keyword.
+_LONGER, _HEAD = {"visible": 1.0, "keywords": 0.8}, {"visible": 1.0, "keywords": 0.3}
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Attributes:
+    lists: for each of `TASKS` that the record has, each person's terms, as keys.
+    alt: the words of its alt text, in the singular.
+    """
+
+    lists: dict[str, list[set[str]]]
+    alt: set[str] | None
+
+    def __bool__(self) -> bool:
+        return bool(self.lists) or self.alt is not None
+
+    def union(self, task: str) -> set[str]:
+        return set().union(*self.lists[task])
+
+
+def read_marks(record: Picture, extractor: Extractor) -> Marks:
+    lists = {
+        task: [{extractor.given(term).key for term in own} for own in _people(record.labels, task)]
+        for task in TASKS
+        if task in record.labels
+    }
+    alt = record.labels.get("alt")
+    if alt is not None and not isinstance(alt, str):
+        raise InputError("alt must be a text")
+    entries = map(extractor.glossary.entry, speech.tokenise(alt or ""))
+    return Marks(lists, {entry.lemma for entry in entries} or None)
+
+
+def _people(labels: Mapping[str, object], task: str) -> list[list[str]]:
+    """One list of terms, or one for each of several people."""
+    value = labels[task]
+    is_nested = isinstance(value, list) and value and all(isinstance(v, list) for v in value)
+    return [listed({task: own}, task) for own in (value if is_nested else [value])]  # type: ignore[attr-defined]
+
+
+def targets(proposals: Proposals, marks: Sequence[Marks]) -> dict[str, Floats]:
+    """For each task and for "alt", a value from 0 to 1 for each term; NaN without that label."""
+    found = {name: np.full(len(proposals), np.nan, np.float32) for name in (*TASKS, "alt")}
+    for record, own in enumerate(marks):
+        terms = proposals.of_record(record)
+        keys = [proposals.candidates[term].key for term in terms]
+        shown = {proposals.candidates[term].key for term in proposals.given.get(record, ())}
+        for task in own.lists:
+            chosen = own.union(task)
+            found[task][terms.start : terms.stop] = [_target(k, chosen, shown, task) for k in keys]
+        if own.alt is not None:
+            found["alt"][terms.start : terms.stop] = [k.rpartition(" ")[2] in own.alt for k in keys]
+    return found
+
+
+def _target(key: str, chosen: Collection[str], shown: Collection[str], task: str) -> float:
+    if key in chosen or key in shown:
+        return key in chosen
+    words = key.split()
+    for ending in (" ".join(words[at:]) for at in range(1, len(words))):
+        if ending in chosen or (ending in shown and " " in ending):
+            return _LONGER[task] * (ending in chosen)
+    return _HEAD[task] * any(term.endswith(f" {key}") for term in chosen)
