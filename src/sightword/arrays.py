@@ -13,7 +13,7 @@ Array = NDArray[Any]
 
 def unit(vectors: Floats) -> Floats:
     """Scale the last axis to length one. A zero vector stays zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors))[..., None], 1e-12)
 
 
 def sigmoid(logits: Floats) -> Floats:
@@ -41,6 +41,20 @@ def top_k(scores: Floats, k: int) -> Ints:
     best = np.argpartition(-scores, k - 1, axis=-1)[..., :k]
     order = np.argsort(-np.take_along_axis(scores, best, axis=-1), axis=-1, kind="stable")
     return np.take_along_axis(best, order, axis=-1)
+
+
+def summed(rows: Floats, counts: Ints) -> Floats:
+    """The sums of the first `counts[0]` rows, of the next `counts[1]`, and so on."""
+    ends = np.cumsum(counts).tolist()
+    sums = np.zeros((len(counts), *rows.shape[1:]), rows.dtype)
+    if rows.ndim == 1:
+        sums[:] = np.bincount(np.repeat(np.arange(len(counts)), counts), rows, len(counts))
+        return sums
+    ones = np.ones(counts.max(initial=0), rows.dtype)
+    # A product for each is several times quicker than numpy's own `reduceat` on a matrix.
+    for target, end, count in zip(sums, ends, counts.tolist(), strict=True):
+        np.dot(ones[:count], rows[end - count : end], target)
+    return sums
 
 
 def quantise(rows: Floats) -> tuple[NDArray[np.int8], Floats]:

@@ -114,9 +114,11 @@ class Describer:
                 f"Text that is not in English is passed over{f', first in {first}' if first else ''}. "
                 "Such a record gets terms from its pixels alone, or none."
             )
-        fits = (
-            self._check(findings, results, look, rows) if look and len(findings.proposals) else {}
-        )
+        if look and len(findings.proposals):
+            checked = self._likeness(findings, look, rows)
+            revise(findings, checked, model.visibility.with_pixels)
+            for result, share in zip(results, confirmed_shares(findings, checked), strict=True):
+                result.confirmed = share
         lists = findings.found(choices.min_score, one_a_thing=choices.vocabulary is None)
         for at, (record, result, found) in enumerate(zip(records, results, lists, strict=True)):
             result.concreteness = findings.concreteness[at]
@@ -130,39 +132,12 @@ class Describer:
             elif choices.vocabulary:
                 result.terms = self._listed(findings, found, result)
             else:
-                result.terms = self._joined(findings, found, result, fits.get(at, {}))
+                result.terms = self._joined(findings, found, result)
 
-    def _check(
-        self, findings: Findings, results: Sequence[Description], look: Look, rows: Ints
-    ) -> dict[int, dict[str, float]]:
-        """Revise the scores. Gives for each record the cosine of each term with its picture."""
-        checked = self._likeness(findings, look, rows)
-        revise(findings, checked, self._model.visibility.with_pixels)
-        for result, share in zip(results, confirmed_shares(findings, checked), strict=True):
-            result.confirmed = share
-        proposals = findings.proposals
-        fits: dict[int, dict[str, float]] = {}
-        for term, cosine in zip(
-            checked.terms.tolist(), checked.features["cosine"].tolist(), strict=True
-        ):
-            fits.setdefault(int(proposals.record[term]), {})[proposals.candidates[term].key] = (
-                cosine
-            )
-        for at, row in enumerate(rows.tolist()):
-            if at in fits:
-                names = [
-                    t.term for t in results[at].terms if t.term in self._model.lexicon.name_index
-                ]
-                cosines = self._likeness.vectors(names) @ look.features.evidence.embeddings[row]
-                fits[at] |= zip(names, cosines.tolist(), strict=True)
-        return fits
-
-    def _joined(
-        self, findings: Findings, found: list[Found], result: Description, fit: dict[str, float]
-    ) -> list[Term]:
+    def _joined(self, findings: Findings, found: list[Found], result: Description) -> list[Term]:
         choices = self._choices
         added, specifics = (
-            self._joiner(found, result.terms, result.kind, fit) if result.kind else ([], {})
+            self._joiner(found, result.terms, result.kind) if result.kind else ([], {})
         )
         good = [term for term in found if term.score >= choices.min_score]
         if len(good) > choices.top + SPARE:

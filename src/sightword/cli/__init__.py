@@ -1,5 +1,6 @@
 """The `sightword` command. Heavy imports wait inside each command, so that `--help` is instant."""
 
+import gc
 import os
 import sys
 import warnings
@@ -54,6 +55,8 @@ def main() -> None:
     # Read when numpy is first imported; starting its threads would only cost time.
     if sys.argv[1:2] == ["tag"]:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # Tagging makes many small objects and few cycles: looking for those took a tenth of it.
+        gc.set_threshold(50_000)
     try:
         app(prog_name="sightword")
     except KeyboardInterrupt:

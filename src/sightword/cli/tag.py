@@ -2,7 +2,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
@@ -77,8 +77,9 @@ def tag(
     with progress.bar("Tagging", "records") as bar, out.opened(output) as stream:
         if bar.is_drawn:
             _count_in_background(inputs, bar)
-        tally = _Tally(bar, repeat_errors=not stream.isatty())
+        tally = _Tally(bar, stream)
         WRITERS[output_format](tally.watch(tagger.tag_all(pictures)), stream, explain)
+        stream.flush()
 
     if skipped:
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in skipped.most_common(6))
@@ -95,10 +96,12 @@ def tag(
 
 
 class _Tally:
-    def __init__(self, bar: "Bar", repeat_errors: bool) -> None:
+    def __init__(self, bar: "Bar", stream: TextIO) -> None:
         self.records = self.errors = self.without_text = 0
         self._bar = bar
-        self._repeat_errors = repeat_errors
+        self._stream = stream
+        self._repeat_errors = not stream.isatty()
+        self._is_awaited = not stream.seekable() or stream.isatty()  # a pipe or a person, not a file
 
     def watch(self, results: Iterable["Tags"]) -> Iterator["Tags"]:
         from sightword.progress import say
@@ -111,6 +114,8 @@ class _Tally:
                 say(tags.error)
             self._bar.advance()
             yield tags
+            if self._is_awaited:
+                self._stream.flush()
 
 
 def _count_in_background(inputs: list[str], bar: "Bar") -> None:

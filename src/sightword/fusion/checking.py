@@ -5,14 +5,14 @@ import numpy as np
 from sightword.arrays import Ints, sigmoid
 from sightword.fusion.likeness import Checked
 from sightword.visibility.findings import Findings
-from sightword.visibility.scoring import VISIBLE, Scorer, unless_denied
+from sightword.visibility.scoring import VISIBLE, Scorer
 from sightword.visibility.selection import CONTENDING
 
 
 def revise(findings: Findings, checked: Checked, scorer: Scorer) -> None:
     """A term that could not be checked keeps its scores."""
     terms = checked.terms
-    logits = unless_denied(scorer(checked.features), findings.features["denied"][terms])
+    logits = checked.logits(scorer, findings.features["denied"][terms])
     findings.logits[terms] = logits
     findings.is_confirmed[terms] = checked.is_confirmed & (
         sigmoid(logits[:, VISIBLE]) >= CONTENDING

@@ -12,7 +12,7 @@ from sightword.naming.features import Features
 from sightword.naming.knowledge import Knowledge
 from sightword.progress import say
 from sightword.visibility.findings import Findings
-from sightword.visibility.scoring import KEYWORD, VISIBLE
+from sightword.visibility.scoring import KEYWORD, VISIBLE, Scorer, unless_denied
 from sightword.vision import recipe, store
 from sightword.vision.encoder import TextEncoder
 from sightword.words.lexicon import NONE
@@ -20,8 +20,10 @@ from sightword.words.lexicon import NONE
 # The text encoder is slow, so a term outside the lexicon needs this much from its text, and a
 # place among so many. The pixels seldom lift one from lower down.
 WORTH_A_LOOK, MOST_OUTSIDERS = 0.08, 16
-# A term is confirmed if it suits the picture by so many deviations more than it does others.
-CONFIRMING = 2.0
+# A term is confirmed if it suits the picture by so many deviations more than it does others,
+# with a cosine this near to that of the lexicon's best names. Three in a hundred pass by chance.
+CONFIRMING, NEAR_THE_BEST = 2.0, 0.05
+ON_A_CHART = 1.0
 OTHER_PICTURES = 256
 FROM_THE_TEXT = ("head", "in caption", "name", "head concreteness", "commonness", "words", "person")
 
@@ -45,9 +47,18 @@ class Checked:
     terms: Ints
     features: dict[str, Floats]
 
+    def logits(self, scorer: Scorer, denied: Floats) -> Floats:
+        """(terms, 2) from text and pixels."""
+        logits = scorer(self.features)
+        # A chart is about its terms, and resembles them to the encoder, but shows none of them.
+        ceiling = np.minimum(logits[:, VISIBLE], self.features["text visible"]) - ON_A_CHART
+        logits[:, VISIBLE] = np.where(self.features["chart"], ceiling, logits[:, VISIBLE])
+        return unless_denied(logits, denied)
+
     @property
     def is_confirmed(self) -> Bools:
-        return (self.features["surprise"] >= CONFIRMING) | (self.features["named"] >= 0.5)
+        is_near = self.features["against the lexicon"] >= -NEAR_THE_BEST
+        return is_near & (self.features["surprise"] >= CONFIRMING) | (self.features["named"] >= 0.5)
 
 
 def term_vectors(terms: Sequence[str]) -> Floats:
@@ -63,7 +74,7 @@ class Likeness:
         """`rows` has for each record its picture's place in `look`, or `NONE`."""
         proposals, evidence = findings.proposals, look.features.evidence
         terms = self._worth_checking(findings, rows)
-        vectors = self.vectors([proposals.candidates[term].key for term in terms.tolist()])
+        vectors = self.vectors([proposals.keys[term] for term in terms.tolist()])
         terms, vectors = terms[vectors.any(axis=1)], vectors[vectors.any(axis=1)]
         row = rows[proposals.record[terms]]
         cosine = np.einsum("td,td->t", vectors, evidence.embeddings[row])
@@ -80,8 +91,9 @@ class Likeness:
             **self._by_naming(findings, look, terms, row),
             **{name: findings.features[name][terms] for name in FROM_THE_TEXT},
             "photo": np.array([kind == "photo" for kind in look.kinds], np.float32)[row],
+            "chart": np.array([kind == "chart" for kind in look.kinds], np.float32)[row],
         }
-        for name in ("cosine", "above usual", "text visible"):
+        for name in ("cosine", "above usual", "text visible", "against the lexicon"):
             best = np.full(len(look.kinds), -np.inf, np.float32)
             np.maximum.at(best, row, features[name])
             features[f"less {name}"] = features[name] - best[row]
@@ -111,7 +123,7 @@ class Likeness:
     def _worth_checking(self, findings: Findings, rows: Ints) -> Ints:
         proposals, index = findings.proposals, self._knowledge.lexicon.name_index
         scores = sigmoid(findings.logits).max(axis=1, initial=0)
-        is_checked = np.array([candidate.key in index for candidate in proposals.candidates], bool)
+        is_checked = np.array([key in index for key in proposals.keys], bool)
         for record in np.flatnonzero(rows != NONE).tolist():
             own = np.array(proposals.of_record(record), int)
             best = own[np.argsort(is_checked[own] - scores[own], kind="stable")][:MOST_OUTSIDERS]
@@ -126,7 +138,7 @@ class Likeness:
             self._knowledge.lexicon,
             findings.features.passages.glossary.dictionary,
         )
-        keys = [findings.proposals.candidates[term].key for term in terms.tolist()]
+        keys = [findings.proposals.keys[term] for term in terms.tolist()]
         names = np.array(
             [
                 lexicon.name_index.get(k, lexicon.name_index.get(k.rpartition(" ")[2], NONE))

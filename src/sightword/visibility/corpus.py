@@ -12,7 +12,7 @@ from sightword.words.vectors import unpacked
 
 
 def hashed(keys: Sequence[str]) -> Ints:
-    return np.array([zlib.crc32(key.encode(errors="replace")) for key in keys], np.uint32)
+    return np.array([zlib.crc32(key.encode("utf-8", "replace")) for key in keys], np.uint32)
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,7 @@ class Features:
         return self.passages.word_flags[self.meaning.head] & flags != 0
 
     def form_is(self, form: int) -> Array:
-        return np.array([candidate.form for candidate in self.proposals.candidates]) == form
+        return self.proposals.forms == form
 
 
 def _in_class(classes: tuple[int, ...]) -> Callable[[Features], Array]:
@@ -114,7 +114,7 @@ _SHOWING = {
 
 FEATURES: dict[str, Callable[[Features], Array]] = {
     # The paper's six. Concreteness is scaled to run from 0 to 1.
-    "idf": lambda f: f.corpus.frequencies.idf(hashed([c.key for c in f.proposals.candidates])),
+    "idf": lambda f: f.corpus.frequencies.idf(hashed(f.proposals.keys)),
     "caption similarity": lambda f: f.meaning.caption_similarity(),
     "concreteness": lambda f: (f.meaning.concreteness(head_only=False) - 1) / 4,
     "pattern": lambda f: f.best(f.syntax.pattern),
@@ -166,7 +166,7 @@ FEATURES: dict[str, Callable[[Features], Array]] = {
     "subject similarity": lambda f: f.meaning.nearness(f.meaning.subject),
     "opening similarity": lambda f: f.meaning.nearness(f.meaning.opening),
     "share of caption": lambda f: np.sqrt(f.meaning.early_share()),
-    "letters": lambda f: np.log([len(c.key) + 1 for c in f.proposals.candidates]),
+    "letters": lambda f: np.log1p(list(map(len, f.proposals.keys))),
     "less like opening": lambda f: f.below_best("opening similarity"),
     "less idf": lambda f: f.below_best("idf"),
     "rest similarity": lambda f: f.meaning.nearness_to_the_rest(),

@@ -72,17 +72,19 @@ class Findings:
 
     def _as_found(self, wanted: Array, scores: Floats) -> list[Found]:
         features, nouns = self.features, self._dictionary.nouns
-        candidates = [self.proposals.candidates[index] for index in wanted.tolist()]
+        proposals = self.proposals
+        keys = list(map(proposals.keys.__getitem__, wanted.tolist()))
         is_entry = [
-            c.noun != NONE and nouns[c.noun].count(" ") >= c.key.count(" ") for c in candidates
+            noun != NONE and nouns[noun].count(" ") >= key.count(" ")
+            for key, noun in zip(keys, proposals.nouns[wanted].tolist(), strict=True)
         ]
         is_name = features["name"][wanted] > 0.5
         # "Lee Cronin" is no kind of cronin, nor "Baker Street" just a street.
         has_sense = np.array(is_entry) | ~is_name
         columns = (
             wanted.tolist(),
-            [candidate.key for candidate in candidates],
-            [candidate.form for candidate in candidates],
+            keys,
+            proposals.forms[wanted].tolist(),
             *scores.T.tolist(),
             np.where(has_sense, features.meaning.senses[wanted], NONE).tolist(),
             is_entry,
@@ -106,9 +108,14 @@ class Findings:
         return [passages.lemmas[word] if word else None for word in before]
 
     def term(self, found: Found, spelling: str | None = None, explained: bool = False) -> Term:
-        start, end, sources = self._places[found.index]
+        start, end, sources = self._places[found.index].tolist()
+        if spelling is None:
+            passages, is_name = self.proposals.passages, self.proposals.passages.is_name[start:end].tolist()
+            if end - start == 1 and not found.is_name:  # it is also written without its capital
+                is_name = [False]
+            spelling = spelled(found.key, passages.tokens[start:end], is_name, passages.glossary)
         return Term(
-            spelling or spelled(found.key, self.proposals.passages, start, end, self._is_name),
+            spelling,
             round(found.visible, 4),
             round(found.keyword, 4),
             self._dictionary.id(found.sense),
@@ -117,16 +124,12 @@ class Findings:
         )
 
     @cached_property
-    def _places(self) -> list[list[int]]:
+    def _places(self) -> Array:
         proposals, features = self.proposals, self.features
         sources = (features["in caption"] + 2 * features["in context"]).astype(int)
         return np.column_stack(
             [proposals.start[proposals.first], proposals.end[proposals.first], sources]
-        ).tolist()
-
-    @cached_property
-    def _is_name(self) -> list[bool]:
-        return self.proposals.passages.is_name.tolist()
+        )
 
     def _explanation(self, index: int) -> Explanation:
         names = (*PAPER, "denied")

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sightword.arrays import Array, Bools, Floats, Ints, unit
+from sightword.arrays import Array, Bools, Floats, Ints, summed, unit
 from sightword.visibility.corpus import OwnVectors
 from sightword.visibility.proposals import Proposals
 from sightword.words import glossary, speech, vectors
@@ -22,7 +22,7 @@ class Meaning:
         self._dictionary = passages.glossary.dictionary
         self._own = own
         # By distinct token. A common word says little about a text.
-        self._concreteness = concreteness.of_words(passages.lemmas, passages.rows)
+        self._concreteness = concreteness.of_words(passages.lemmas, passages.word_rows)
         commonness = passages.traits[:, vectors.COMMONNESS] / np.float32(255)
         self._weights = 1.05 - commonness
         # The tokens of each term, from its head backwards. The margin's token fills the row out.
@@ -75,16 +75,7 @@ class Meaning:
         owners = self._proposals.owner[passages.text[places]]
         rows = table[passages.ids[places]]
         rows *= weights[places, None].astype(np.float32)
-        starts = np.flatnonzero(np.diff(owners, prepend=-1))
-        sums = np.zeros((records, table.shape[1]), np.float32)
-        for owner, start, end in zip(
-            owners[starts].tolist(),
-            starts.tolist(),
-            [*starts[1:].tolist(), len(rows)],
-            strict=False,
-        ):
-            sums[owner] = rows[start:end].sum(axis=0)
-        return sums
+        return summed(rows, np.bincount(owners, minlength=records))
 
     @cached_property
     def _in_caption(self) -> Bools:
@@ -149,8 +140,12 @@ class Meaning:
     @cached_property
     def senses(self) -> Ints:
         """(terms,) the synset that fits, of the term or else of its head."""
-        nouns = np.array([candidate.noun for candidate in self._proposals.candidates])
-        return self._dictionary.fitting(nouns, self._rest[0])
+        # Its own first words say most: "xylem" settles which "cell" is meant.
+        modifiers = (
+            self._summed_terms - self._passages.vectors[self.head] * self._weights[self.head, None]
+        )
+        rest, length = self._rest
+        return self._dictionary.fitting(self._proposals.nouns, rest / length[:, None] + modifiers)
 
     @cached_property
     def ancestors(self) -> Ints:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from sightword.arrays import Array, Bools, Floats, Ints
 from sightword.records import Picture
 from sightword.words import speech
-from sightword.words.candidates import Candidate, Extractor
+from sightword.words.candidates import Extractor, Mention
 from sightword.words.passages import Passages
 
 
@@ -19,7 +20,8 @@ class Proposals:
     alone in a text of their own, which is neither caption nor context.
 
     Attributes:
-        candidates, record: (terms,).
+        keys, forms, nouns, record: (terms,); see `Mention`.
+        is_found: (terms,) whether the extractor found it.
         given: for each record with `candidates`, the term of each.
         term, start, end: (mentions,) sorted by term, and then by place.
         group_start, group_end: (tokens,) the bounds of the noun phrase that each is in.
@@ -37,73 +39,62 @@ class Proposals:
         self.passages = passages = Passages([text for text, _, _ in texts], extractor.glossary)
         self.owner, roles = np.array([text[1:] for text in texts], int).reshape(-1, 2).T
         self.is_caption, self.is_context = roles == 0, roles == 1
-        self.group_start = np.arange(len(passages.tokens))
-        self.group_end = self.group_start + 1
-        self.candidates: list[Candidate] = []
+        found = extractor(passages)
+        self.group_start, self.group_end = found.group_start, found.group_end
+        is_prose = (self.is_caption | self.is_context)[passages.text[found.columns[2]]]
+        keys, columns = list(compress(found.keys, is_prose.tolist())), found.columns[:, is_prose]
+        wanted = {
+            at: [extractor.given(spelling) for spelling in record.candidates]
+            for at, record in enumerate(records)
+            if record.candidates is not None
+        }
+        added = [mention for at in wanted for mention in self._added(at, wanted[at], keys, columns)]
+        if added:
+            columns = np.hstack([columns, np.array([mention[1:] for mention in added]).T])
+        self._gather(keys + [mention[0] for mention in added], columns, len(keys))
         self.given: dict[int, list[int]] = {}
-        self._terms: list[dict[str, int]] = [{} for _ in records]
-        self._owners: list[int] = []
-        self._mentions: list[int] = []  # term, start, end, term, ...
-        self._add_found(extractor)
-        self._found = len(self.candidates)
-        for at, record in enumerate(records):
-            if record.candidates is not None:
-                self._add_given(at, record.candidates, extractor)
-        self._sort()
+        for at, own in wanted.items():
+            terms = {self.keys[term]: term for term in self.of_record(at)}
+            self.given[at] = [terms[key] for key, _, _ in own]
 
     def __len__(self) -> int:
-        return len(self.candidates)
+        return len(self.keys)
 
-    def _add_found(self, extractor: Extractor) -> None:
-        is_prose = (self.is_caption | self.is_context).tolist()
-        text_of, owner = self.passages.text.tolist(), self.owner.tolist()
-        candidates, mentions, bounds = self.candidates, self._mentions, []
-        for start, end, found in extractor.groups(self.passages):
-            if is_prose[text := text_of[start]]:
-                bounds += (start, end)
-                terms = self._terms[owner[text]]
-                for candidate, first, last in found:
-                    if (term := terms.setdefault(candidate.key, len(candidates))) == len(
-                        candidates
-                    ):
-                        candidates.append(candidate)
-                        self._owners.append(owner[text])
-                    mentions += (term, start + first, start + last)
-        self.groups = np.array(bounds, int).reshape(-1, 2)
-        lengths = self.groups[:, 1] - self.groups[:, 0]
-        inside = np.repeat(self.groups[:, 0] - np.cumsum(lengths) + lengths, lengths)
-        inside += np.arange(len(inside))
-        self.group_start[inside], self.group_end[inside] = np.repeat(self.groups, lengths, axis=0).T
-
-    def _add_given(self, record: int, given: Sequence[str], extractor: Extractor) -> None:
+    def _added(
+        self, record: int, given: Sequence[tuple[str, int, int]], keys: Sequence[str], columns: Ints
+    ) -> Iterator[Mention]:
+        """Those of a record's own candidates that are not among the `keys` that were found."""
+        passages, spellings = self.passages, self.records[record].candidates or ()
         texts = np.flatnonzero(self.owner == record).tolist()
         prose, alone = texts[: len(texts) - len(given)], texts[len(texts) - len(given) :]
-        passages, terms = self.passages, self._terms[record]
-        finder = _Finder(passages, prose)
-        self.given[record] = []
-        for spelling, text in zip(given, alone, strict=True):
-            candidate = extractor.given(spelling)
-            if candidate.key not in terms:
-                terms[candidate.key] = len(self.candidates)
-                self.candidates.append(candidate)
-                self._owners.append(record)
+        own = np.flatnonzero(self.owner[passages.text[columns[2]]] == record).tolist()
+        seen, finder = {keys[mention] for mention in own}, _Finder(passages, prose)
+        for term, spelling, text in zip(given, spellings, alone, strict=True):
+            if term[0] not in seen:
+                seen.add(term[0])
                 start = int(passages.starts[text])
                 places = list(finder(spelling)) or [(start, max(passages.ends[text], start + 1))]
-                for place in places:
-                    self._mentions += (terms[candidate.key], *place)
-            self.given[record].append(terms[candidate.key])
+                yield from ((*term, *place) for place in places)
 
-    def _sort(self) -> None:
-        order = np.argsort(self._owners, kind="stable")
-        renumbered = np.argsort(order)
-        self.candidates = [self.candidates[term] for term in order.tolist()]
-        self.record = np.array(self._owners, int)[order]
-        self.is_found = order < self._found
-        self.given = {record: renumbered[terms].tolist() for record, terms in self.given.items()}
-        term, start, end = np.array(self._mentions, int).reshape(-1, 3).T
-        by_term = np.argsort(renumbered[term], kind="stable")
-        self.term, self.start, self.end = renumbered[term][by_term], start[by_term], end[by_term]
-        self.first = np.flatnonzero(np.diff(self.term, prepend=-1))
+    def _gather(self, keys: list[str], columns: Ints, found: int) -> None:
+        """Join the mentions of one key in one record to a term. The first `found` are our own."""
+        distinct, key = speech.numbered(keys)
+        forms, nouns, start, end = columns
+        record = self.owner[self.passages.text[start]]
+        # Terms are in the order of their first mention, whatever else is in the batch.
+        by_place = np.lexsort((-end, start))
+        _, first, pair = np.unique(
+            (record * len(distinct) + key)[by_place], return_index=True, return_inverse=True
+        )
+        by_term = np.argsort(first[pair], kind="stable")
+        order = by_place[by_term]
+        is_first = np.diff(pair[by_term], prepend=-1) != 0
+        self.first = np.flatnonzero(is_first)
+        self.term, self.start, self.end = np.cumsum(is_first) - 1, start[order], end[order]
+        firsts = order[self.first]
+        self.keys = list(map(distinct.__getitem__, key[firsts].tolist()))
+        self.forms, self.nouns, self.record = forms[firsts], nouns[firsts], record[firsts]
+        self.is_found = firsts < found
         self.bounds = np.searchsorted(self.record, np.arange(len(self.records) + 1))
 
     def of_record(self, record: int) -> range:

@@ -1,35 +1,32 @@
 """Writes a term as an index would: in the singular, and with only the capitals that are its own."""
 
 from collections.abc import Sequence
+from os.path import commonprefix
 
 from sightword.words import glossary
-from sightword.words.passages import Passages
+from sightword.words.glossary import Glossary
 
 
-def spelled(key: str, passages: Passages, start: int, end: int, is_name: Sequence[bool]) -> str:
-    """The term `key`, which stands from `start` to `end`. `is_name` is that of `passages`."""
-    tokens = passages.tokens[start:end]
+def spelled(key: str, tokens: Sequence[str], is_name: Sequence[bool], words: Glossary) -> str:
+    """The term `key`, from its `tokens` in a text. `is_name` says whose capitals are their own."""
     if "".join(tokens).islower():
         return key
-    entries = [passages.glossary.entry(token) for token in tokens]
-    has_a_name = any(
-        is_name[at] and not e.flags & glossary.CODE for at, e in enumerate(entries, start)
-    )
-    is_all_one_name = has_a_name and entries[-1].flags & glossary.CAPITAL
-    words = [
-        token if is_all_one_name or is_name[at] or entry.flags & glossary.CODE else entry.lower
-        for at, (token, entry) in enumerate(zip(tokens, entries, strict=True), start)
+    entries = [words.entry(token) for token in tokens]
+    is_code = [bool(entry.flags & glossary.CODE) or " " in entry.lower for entry in entries]
+    has_a_name = any(name and not code for name, code in zip(is_name, is_code, strict=True))
+    is_one_name = has_a_name and bool(entries[-1].flags & glossary.CAPITAL)
+    if (noun := words.dictionary.index.get(key)) is not None and not is_one_name:
+        is_one_name = bool(words.dictionary.is_proper[noun])
+        is_name = [
+            n and not e.flags & glossary.UNKNOWN for n, e in zip(is_name, entries, strict=True)
+        ]
+    written = [
+        token if is_one_name or name or code else entry.lower
+        for token, entry, name, code in zip(tokens, entries, is_name, is_code, strict=True)
     ]
     head = entries[-1]
-    is_proper_plural = len(tokens) > 1 and is_all_one_name and not head.flags & glossary.CODE
-    if head.lemma != head.lower and key.endswith(head.lemma) and not is_proper_plural:
-        same = next(
-            (
-                at
-                for at, pair in enumerate(zip(head.lower, head.lemma, strict=False))
-                if pair[0] != pair[1]
-            ),
-            len(head.lemma),
-        )
-        words[-1] = words[-1][:same] + head.lemma[same:]
-    return " ".join(words).replace(" 's", "'s").replace(" \u2019s", "\u2019s")
+    is_plural_name = len(tokens) > 1 and is_one_name and head.flags & glossary.CAPITAL
+    if head.flags & glossary.PLURAL and key.endswith(head.lemma) and not is_plural_name:
+        stem = len(commonprefix([head.lower, head.lemma]))
+        written[-1] = written[-1][:stem] + head.lemma[stem:]
+    return " ".join(written).replace(" 's", "'s").replace(" \u2019s", "\u2019s")

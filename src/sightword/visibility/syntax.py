@@ -60,8 +60,9 @@ class Syntax:
 
     @cached_property
     def phrases_before(self) -> Ints:
+        proposals = self._proposals
         starts = np.zeros(len(self._passages.ids), bool)
-        starts[self._proposals.groups[:, 0]] = True
+        starts[self._first[proposals.is_found[proposals.term]]] = True
         return self._count_before(starts)
 
     @cached_property

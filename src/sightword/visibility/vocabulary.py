@@ -16,7 +16,7 @@ class TextVocabulary:
         self._by_key: dict[str, list[str]] = {}
         self._by_sense: dict[int, list[str]] = {}
         for term in terms:
-            key = extractor.given(term.replace("_", " ")).key
+            key = extractor.key(term.replace("_", " "))
             self._by_key.setdefault(key, []).append(term)
             if key in dictionary.index:
                 sense = dictionary.likeliest(dictionary.index[key])

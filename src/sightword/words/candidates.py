@@ -1,13 +1,13 @@
 """The terms of a text: whole noun phrases, the set phrases in them, and their nouns."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from sightword.arrays import Array
+from sightword.arrays import Array, Ints
 from sightword.words import closed, glossary, speech, vectors
 from sightword.words.glossary import Entry, Glossary
 from sightword.words.lexicon import NONE
@@ -19,23 +19,25 @@ NOUN, SET_PHRASE, CORE, WHOLE = range(4)
 
 # What a token can be in a noun phrase. A link is the "of" or the letter of a set phrase.
 _NOUN, _ADJECTIVE, _LINK, _OTHER = b"nal."
-_GROUP = re.compile(rb"[nal]{0,11}[nl]")
+_LONGER_GROUP = re.compile(rb"[nal]{1,11}[nl]")
+
+# A term's key, its form, its noun in the dictionary (or else its head's, or `NONE`), and the
+# places of its first token and of the one after its last.
+Mention = tuple[str, int, int, int, int]
 
 
-class Candidate(NamedTuple):
+@dataclass(frozen=True)
+class Mentions:
     """Attributes:
-    key: in lower case and the singular. It is the same for every way to write the term.
-    form: one of the four above.
-    noun: its place in the dictionary, or that of its head, or `NONE`.
+    keys: each in lower case and the singular; the same for every way to write a term.
+    columns: (4, mentions) the rest of each `Mention`.
+    group_start, group_end: (tokens,) the bounds of the noun phrase that each is in.
     """
 
-    key: str
-    form: int
-    noun: int
-
-
-# Where a term stands: its first token, and the one after its last.
-Mention = tuple[Candidate, int, int]
+    keys: list[str]
+    columns: Ints
+    group_start: Ints
+    group_end: Ints
 
 
 class Extractor:
@@ -45,118 +47,112 @@ class Extractor:
         self.glossary = words
         self._nouns = words.dictionary.index
         self._known = self._nouns.keys() | set(phrases) if phrases else self._nouns.keys()
-        self._terms = lru_cache(glossary.REMEMBERED)(self._terms_of_group)
+        self._phrases = lru_cache(glossary.REMEMBERED)(self._phrases_of_group)
 
-    def groups(self, passages: Passages) -> Iterator[tuple[int, int, Sequence[Mention]]]:
-        """Each run of adjectives and nouns: its bounds, and its terms with bounds relative to it."""
-        roles, tokens = self._roles(passages).tobytes(), passages.tokens
-        for group in _GROUP.finditer(roles):
+    def __call__(self, passages: Passages) -> Mentions:
+        """Phrases come before nouns, and each in the order of the text."""
+        roles, tokens = self._roles(passages), passages.tokens
+        group_start = np.arange(len(roles))
+        group_end = group_start + 1
+        bounds: list[int] = []
+        phrases: list[Mention] = []
+        for group in _LONGER_GROUP.finditer(roles.tobytes()):
             start, end = group.span()
-            yield start, end, self._terms(group[0], *tokens[start:end])
+            found = self._phrases(group[0], *tokens[start:end])
+            phrases += found
+            bounds += (start, end, len(found))
+        starts, ends, counts = np.array(bounds, int).reshape(-1, 3).T
+        lengths = ends - starts
+        inside = np.repeat(ends - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
+        group_start[inside], group_end[inside] = np.repeat([starts, ends], lengths, axis=1)
 
-    def given(self, term: str) -> Candidate:
-        """A term from outside the text."""
+        keys, *numbers = zip(*phrases, strict=True) if phrases else [()] * 5
+        of_phrases = np.array(numbers, int)
+        of_phrases[2:] += np.repeat(starts, counts)
+        # The "best-fit" of "best-fit model" is no noun, whatever the tagger says.
+        is_modifier = passages.has(glossary.COMPOUND) & np.roll(roles != _OTHER, -1)
+        at = np.flatnonzero((roles == _NOUN) & ~is_modifier)
+        words = passages.ids[at]
+        of_nouns = np.array([np.full(len(at), NOUN), passages.nouns[words], at, at + 1])
+        lemmas = map(passages.lemmas.__getitem__, words.tolist())
+        return Mentions([*keys, *lemmas], np.hstack([of_phrases, of_nouns]), group_start, group_end)
+
+    def key(self, term: str) -> str:
+        return self.given(term)[0]
+
+    def given(self, term: str) -> tuple[str, int, int]:
+        """The start of a `Mention`, for a term from outside the text."""
         entries = [self.glossary.entry(token) for token in speech.tokenise(term)]
-        if not entries:
-            return Candidate("", NOUN, NONE)
-        key = self._key(entries)
-        form = NOUN if len(entries) == 1 else SET_PHRASE if key in self._known else CORE
-        return self._candidate(key, form, entries[-1])
+        if len(entries) < 2:
+            return (entries[0].lemma, NOUN, entries[0].noun) if entries else ("", NOUN, NONE)
+        return self._phrase([entry.lower for entry in entries], entries[-1], CORE)
 
     def _roles(self, passages: Passages) -> Array:
         classes = passages.classes
         is_noun = classes == speech.NOUN
         roles = np.full(len(classes), _OTHER, np.uint8)
-        roles[(classes == speech.ADJECTIVE) & ~passages.among(closed.POINTING)] = _ADJECTIVE
+        roles[classes == speech.ADJECTIVE] = _ADJECTIVE
         roles[is_noun] = _NOUN
         after_noun, before_noun = np.roll(is_noun, 1), np.roll(is_noun, -1)
+        roles[passages.among(closed.POINTING) & (before_noun | ~is_noun)] = _OTHER
         is_letter = passages.has(glossary.LETTER) & passages.has(glossary.CAPITAL)
         may_link = passages.among({"of", "'s"}) & after_noun & before_noun
         may_link |= is_letter & (after_noun | before_noun & ~passages.among({"a"}))
-        may_link |= (roles == _OTHER) & before_noun & passages.among(_OPENERS)
-        may_link |= (classes == speech.VERB) & before_noun & passages.has(glossary.PARTICIPLE)
+        may_link |= before_noun & passages.among({"left", "right"})
+        may_link |= before_noun & (classes == speech.VERB) & passages.has(glossary.PARTICIPLE)
         places = np.flatnonzero(may_link)
-        around = passages.ids[places[:, None] + np.arange(-1, 3)].tolist()
+        around = (passages.ids[places + step].tolist() for step in range(-1, 3))
         lowers, lemmas, known = passages.lowers, passages.lemmas, self._known
-        for at, (before, own, after, last) in zip(places.tolist(), around, strict=True):
+        for at, before, own, after, last in zip(places.tolist(), *around, strict=True):
             pair = f"{lowers[before]} {lowers[own]}".replace(" 's", "'s")
             if (
                 f"{lowers[own]} {lemmas[after]}" in known
                 or f"{pair} {lemmas[after]}" in known
                 or f"{pair} {lowers[after]} {lemmas[last]}" in known
-                or (is_letter[at] and pair in known)
+                or (pair in known and is_letter[at])
             ):
                 roles[at] = _LINK
         return roles
 
-    def _terms_of_group(self, roles: bytes, *tokens: str) -> tuple[Mention, ...]:
-        entries = [self.glossary.entry(token) for token in tokens]
-        found: dict[tuple[int, int], int] = {}
-        if len(tokens) > 1:
-            self._add_phrases(roles, entries, found)
-        for at, (role, entry) in enumerate(zip(roles, entries, strict=True)):
-            # The "best-fit" of "best-fit model" is no noun, whatever the tagger says.
-            is_modifier = (
-                at < len(roles) - 1 and "-" in entry.lower and entry.lemma not in self._nouns
-            )
-            if role == _NOUN and (entry.flags & glossary.CODE or not is_modifier):
-                found[at, at + 1] = NOUN
-        return tuple(
-            (self._candidate(self._key(entries[start:end]), form, entries[end - 1]), start, end)
-            for (start, end), form in found.items()
-        )
-
-    def _add_phrases(
-        self, roles: bytes, entries: list[Entry], found: dict[tuple[int, int], int]
-    ) -> None:
-        end = len(roles)
+    def _phrases_of_group(self, roles: bytes, *tokens: str) -> tuple[Mention, ...]:
+        entries = list(map(self.glossary.entry, tokens))
         words = [entry.lower for entry in entries]
-        classes = [speech.ADJECTIVE if role == _ADJECTIVE else speech.NOUN for role in roles]
-        inside = set()
-        for _, first, last in self.glossary.english.spans(words, classes, self._known):
-            if last - first > 1:
-                found[first, last] = SET_PHRASE
-                inside.update(range(first + 1, last))
-        starts = [
-            at
-            for at in range(max(end - LONGEST, 0), end - 1)
-            if at not in inside and not entries[at].flags & glossary.FUNCTION and words[at] != "'s"
-        ]
-        core = end - 1
-        while core and (
-            core in inside or _classifies(roles[core - 1], entries[core - 1]) or core - 1 in inside
-        ):
-            core -= 1
-        for form, allowed in ((CORE, [at for at in starts if at >= core]), (WHOLE, starts)):
-            if allowed:
-                is_known = self._key(entries[allowed[0] :]) in self._known
-                found.setdefault((allowed[0], end), SET_PHRASE if is_known else form)
-
-    def _key(self, entries: Sequence[Entry]) -> str:
-        start = "".join(f"{entry.lower} " for entry in entries[:-1])
-        key, written = (
-            (start + last).replace(" 's", "'s") for last in (entries[-1].lemma, entries[-1].lower)
+        end = len(roles)
+        forms: dict[tuple[int, int], int] = {}
+        inside: set[int] = set()
+        if end > 2:  # a group of two is looked up whole, below
+            classes = [speech.ADJECTIVE if role == _ADJECTIVE else speech.NOUN for role in roles]
+            for _, first, last in self.glossary.english.spans(words, classes, self._known):
+                if last - first > 1:
+                    forms[first, last] = SET_PHRASE
+                    inside.update(range(first + 1, last))
+        # From the head backwards: the core ends at the first describing adjective.
+        starts, form = {}, CORE
+        for at in range(end - 2, max(end - LONGEST, 0) - 1, -1):
+            if at not in inside and at + 1 not in inside and _describes(roles[at], entries[at]):
+                form = WHOLE
+            if at not in inside and words[at] not in ("of", "'s"):
+                starts[form] = at
+        for form, at in starts.items():
+            forms.setdefault((at, end), form)
+        return tuple(
+            [(*self._phrase(words[a:b], entries[b - 1], form), a, b) for (a, b), form in forms.items()]
         )
-        # "United States" is no plural.
-        return written if start and key not in self._known and written in self._known else key
 
-    def _candidate(self, key: str, form: int, head: Entry) -> Candidate:
-        nouns = self._nouns
-        if head.flags & glossary.CODE and head.flags & vectors.LOWER_CASE and form == NOUN:
-            return Candidate(key, form, NONE)  # "PET" is no pet
-        forms = (
-            key,
-            key.replace("-", " "),
-            head.lemma,
-            head.lemma.rpartition("-")[2] + " " * (head.flags & glossary.CODE > 0),
-        )
-        return Candidate(key, form, next((nouns[f] for f in forms if f in nouns), NONE))
+    def _phrase(self, words: Sequence[str], head: Entry, form: int) -> tuple[str, int, int]:
+        key = written = " ".join(words).replace(" 's", "'s")
+        if head.flags & glossary.PLURAL:
+            key = written.removesuffix(head.lower) + head.lemma
+            if key not in self._known and written in self._known:  # "United States"
+                key = written
+        if key in self._known:
+            return key, SET_PHRASE, self._nouns.get(key, head.noun)
+        return key, form, head.noun
 
 
-_OPENERS = {"left", "right"}
-
-
-def _classifies(role: int, entry: Entry) -> bool:
-    """Whether a word before a noun says what kind it is ("thermal"), not how it looks ("large")."""
+def _describes(role: int, entry: Entry) -> bool:
+    """Whether a word before a noun says how it looks ("large"), not what kind it is ("thermal")."""
+    if role != _ADJECTIVE or entry.flags & vectors.RELATIONAL:
+        return False
     is_plain = entry.flags & (vectors.ADJECTIVE | glossary.PARTICIPLE)
-    return role != _ADJECTIVE or not is_plain or bool(entry.flags & vectors.RELATIONAL)
+    return bool(is_plain) or entry.lower.endswith(("er", "est"))

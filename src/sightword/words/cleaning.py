@@ -4,47 +4,60 @@ import re
 
 from sightword.words.closed import FUNCTION_WORDS, REFERENCE
 
-_MEDIUM = r"(?:photo(?:graph)?|image|picture|illustration|drawing|micrograph|figure|graph|map)s?"
+_MEDIUM = r"(?:photo(?:graph)?|image|picture|illustration|drawing|micrograph|graph|map)s?"
 _CREDIT = (
-    rf"(?:{_MEDIUM} )?(?:credits?\b(?: [^:()]{{1,20}})?:|(?:is )?courtesy\b|copyright\b|©)|sources?:"
-    rf"|{_MEDIUM}(?: \w{{1,5}}){{0,3}}:(?= (?-i:[A-Z]))(?<!figure:)"
-    rf"|{_MEDIUM} (?:\w+ )?by\b|(?:reproduced|reprinted|adapted|modified|used) (?:from|with|by)\b"
-    r"|doi:|scale[ -]bars?\b"
+    rf"(?:(?:{_MEDIUM}|figure) )?(?:credits?\b(?: [^:()]{{1,20}})?:|(?:is )?courtesy\b|copyright\b|©)"
+    rf"|{_MEDIUM}(?: [a-z,]{{1,3}}){{0,3}}:(?= (?-i:[A-Z]))|{_MEDIUM} (?:taken |provided )?by\b"
+    r"|(?:reproduced|reprinted|adapted|modified|redrawn|used) (?:from|with permission)\b"
+    r"|sources?:|doi:|scale[ -]bars?\b"
 )
 # In brackets, or from the start of a sentence to its end. A full stop after an initial is no end.
 _CREDITS = re.compile(
-    rf"[(\[]\s?(?:{_CREDIT}|credit\b)(?:[^()\[\]]|\([^()]{{0,200}}\)){{0,600}}+[)\]]?"
-    rf"|(?:^|(?<=[.;!?|] ))(?:{_CREDIT})(?:[^.;]|(?<=\b\w)\.|\.(?! )){{0,300}}+"
-    r"|©[^;|]{0,100}?(?:(?<=\w\w)\.(?= )|$)|(?:, |\b)(?:photo(?:graph)? by|courtesy of) [^.;]{0,100}",
+    rf"[(\[] ?(?:{_CREDIT}|credit\b)(?:[^()\[\]]|\([^()]{{0,200}}\)){{0,600}}+[)\]]?"
+    rf"|(?P<stop>[.;!?|]) ?(?:{_CREDIT})(?:[^.;]|(?<=\b\w)\.|\.(?! )){{0,300}}+"
+    r"|©(?:[^.;|]|(?<=\b\w)\.){0,100}+|, (?:photo(?:graph)? by|courtesy of) [^.;]{0,100}",
     re.IGNORECASE,
 )
-_MAY_CREDIT = re.compile(r"[:©]|credit|courtesy|copyright| by\b| from\b| with perm|cale.bar").search
-_PLACE = r"[A-Z]?\d+(?:\.\d+)?(?:\s?\(?[A-Za-z]\b\)?|[A-Za-z]\b)?"
+# Looking for these is many times quicker than looking for credits.
+_SIGNS_OF_CREDIT = (
+    *(":", "©", "credit", "courtesy", "copyright", "cale bar", "cale-bar", "permission"),
+    *("to by", "ph by", "e by", "s by", "on by", "g by", "p by", "ken by", "ded by"),
+    *("ced from", "nted from", "pted from", "fied from", "wn from"),
+)
+# "Photo: A dog on a beach" is a caption, and "Photo: Jane Doe" a credit.
+_LEAD_IN = re.compile(
+    rf"(?:(?i:fig(?:ure)?)\.? ?\d+[.:]? (?=[A-Z])|(?i:{_MEDIUM}): (?=.{{0,30}} [a-z]{{2}}))"
+)
+_PANEL = r"\(?[A-Za-z]\b\)?"
+_PLACE = rf"[A-Z]?\d+(?:\.\d+)?(?: ?{_PANEL})?"
+_PLACES = rf"\.? ?{_PLACE}(?:(?: ?[-,\u2013\u2014&] ?| and )(?:{_PLACE}|{_PANEL}))*"
+# Each branch starts with a fixed letter, which lets the search skip ahead.
 _REFERENCES = re.compile(
-    rf"\b(?:([Ff]ig(?:ure)?s?|FIG(?:URE)?S?)|[Tt]ables?|Schemes?|Eqs?|Movie|Video)\b\.?\s?{_PLACE}"
-    rf"(?:(?:\s?[-,\u2013\u2014&]\s?| and )(?:{_PLACE}|\(?[A-Za-z]\b\)?))*(?:\u2014figure supplement \d+)?"
-    r"|\b(Figs?\b\.|Figures\b)|(?:https?://|www\.|doi:)\S+"
+    rf"(?:F(?:ig(?:ure)?s?|IG(?:URE)?S?)|f(?<!\wf)ig(?:ure)?s?){_PLACES}"
+    r"(?:\u2014figure supplement \d+)?|Figs?\.|Figures\b"
 )
+_OTHER_PLACES = re.compile(
+    rf"Tables?{_PLACES}|Schemes?{_PLACES}|Eqs?{_PLACES}|https?://\S+|www\.\S+|doi:\S+"
+)
+_SIGNS_OF_PLACES = ("Table", "Scheme", "Eq", "http", "www.", "doi:")
+_YEAR = r"(?:19|20)\d\d[a-z]?[;)]"
 _CITATIONS = re.compile(
-    r"\b[A-Z][\w-]+(?: et al\b\.?|(?: and | & )[A-Z][\w-]+(?=,? (?:19|20)\d\d[a-z]?[;)])"
-    r"|(?=, (?:19|20)\d\d[a-z]?[;)]))"
+    rf"[A-Z][\w-]{{1,30}}+(?: et al\b\.?|(?: and | & )[A-Z][\w-]+(?=,? {_YEAR})|(?=, {_YEAR}))"
 )
-_MAY_CITE = re.compile(r" et al|\d\d\d[a-z]?[;)]").search
+_MAY_CITE = re.compile(rf" (?:et al|{_YEAR})").search
 
 
 def cleaned(text: str) -> str:
     text = " ".join(text.split())
-    if text.isupper() and any(map(FUNCTION_WORDS.__contains__, text.lower().split())):
+    if lead_in := _LEAD_IN.match(text):
+        text = text[lead_in.end() :]
+    lower = text.lower()
+    if text.isupper() and not FUNCTION_WORDS.isdisjoint(lower.split()):
         text = text.capitalize()  # or each word would pass for an acronym
-    if _MAY_CREDIT(text.lower()):
-        text = _CREDITS.sub(_without_credit, text)
+    if any(map(lower.__contains__, _SIGNS_OF_CREDIT)):
+        text = _CREDITS.sub(r"\g<stop> ", f". {text}")[2:]
     if _MAY_CITE(text):
         text = _CITATIONS.sub("", text)
-    return _REFERENCES.sub(lambda found: f" {REFERENCE} " if found.lastindex else " ", text)
-
-
-def _without_credit(found: re.Match[str]) -> str:
-    """A caption that opens "Photo: A dog on a beach" is no credit."""
-    start, colon, rest = found[0].partition(":")
-    is_lead_in = found.start() == 0 and colon and re.fullmatch(_MEDIUM, start, re.IGNORECASE)
-    return rest if is_lead_in and not rest.istitle() else " "
+    if any(map(text.__contains__, _SIGNS_OF_PLACES)):
+        text = _OTHER_PLACES.sub(" ", text)
+    return _REFERENCES.sub(f" {REFERENCE} ", text) if "fig" in lower else text

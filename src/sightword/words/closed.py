@@ -29,15 +29,18 @@ ARTICLES = _set("a an the")
 # The commonest short words of other languages that are written in Latin letters.
 FOREIGN_WORDS = _set(
     "der die das den dem des ein eine einer einem einen eines und mit von vom im auf aus für ist "
-    "sind nach bei beim zum zur zu über unter vor nicht wird werden durch oder bin sich "
+    "sind nach bei beim zum zur zu über unter vor nicht wird werden durch oder bin sich am zwei drei "
     "le les la du de un une et dans sur avec pour par au aux est sont chez ou "
     "el los las del una y en con por para que sobre entre "
     "os da dos do em com uma um na nas nos ao "
     "il gli di della delle dei degli nel nella sul sulla che alla "
     "het een van op naar voor zijn och av på med ett är och og af til "
-    "się jest przez oraz nad dla ze ve bir ile için dan yang dengan dari untuk pada ja és az egy "
+    "się jest po przez oraz nad dla ze ve bir ile için dan yang dengan dari untuk pada ja és az egy "
     "și cu din pe của và các trong"
 )
+ALSO_ENGLISH = _set("po die den dem bin van con par est sur pour un au la de en el da do dos os na di al dan am av op om til ja az din pe ve ze des il ou")
+ALSO_FOREIGN = _set("in an was also so per do no as on me")
+IN_NAMES = _set("de la le les du des el los las del da do dos di della van von der den en sur dan")
 
 UNITS = _set(
     "nm µm μm um mm cm km ft mg µg μg ug ng pg kg lb lbs oz ml mL µl µL μl μL uL dl dL mM µM μM uM "

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sightword.arrays import Array, Bools, Floats, Ints, unit
+from sightword.arrays import Array, Bools, Floats, Ints
 from sightword.words.lexicon import NONE
 from sightword.words.vectors import unpacked
 
@@ -13,7 +13,7 @@ MOST_SENSES = 6
 # Steps of `Dictionary.rarity` to one unit of log probability.
 RARITY_STEPS = 20
 # How much a sense's likeness to the text weighs against how common it is.
-FIT = 9.0
+FIT = 14.0
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Dictionary:
     Attributes:
         listing: the nouns and set phrases in lower case, one a line.
         counts: (nouns,) how many senses each has here.
+        is_proper: (nouns,) whether it has a capital letter in all of them.
         senses: the synsets of the first noun, then of the second, and so on; likeliest first.
         rarity: like `senses`; minus the log of each one's prior chance in a caption.
         headword, number: (synsets,) make an id such as "dog.n.01".
@@ -34,6 +35,7 @@ class Dictionary:
 
     listing: str
     counts: Array
+    is_proper: Bools
     senses: Ints
     rarity: Array
     headword: Ints
@@ -69,14 +71,14 @@ class Dictionary:
         return int(self.senses[self._starts[noun]])
 
     def fitting(self, nouns: Ints, surroundings: Floats) -> Ints:
-        """The synset of each noun, given a vector of the text around it. `NONE` stays `NONE`."""
+        """The synset of each noun, given a vector of the text around it, of about unit length."""
         chosen = np.where(nouns == NONE, NONE, self.senses[self._starts[nouns]])
         several = np.flatnonzero((nouns != NONE) & (self.counts[nouns] > 1))
         steps = np.arange(MOST_SENSES)
         is_real = steps < self.counts[nouns[several], None]
         at = self._starts[nouns[several], None] + steps * is_real
         glosses = self._gloss_vectors[self._gloss_rows[self.senses[at]]]
-        around = unit(surroundings[several, : glosses.shape[2]])
+        around = surroundings[several, : glosses.shape[2]]
         scores = FIT * np.einsum("nsd,nd->ns", glosses, around) - self.rarity[at] / RARITY_STEPS
         chosen[several] = self.senses[at[np.arange(len(at)), scores.argmax(axis=1)]]
         return chosen

@@ -23,9 +23,11 @@ from sightword.words.vectors import WordTable
     NO_TERM,
     MEASURE,  # no term after a number: "12 feet"
     PARTICIPLE,
+    PLURAL,
+    COMPOUND,  # with a hyphen, and neither a code nor in the dictionary
     FOREIGN,
     OTHER_SCRIPT,
-) = (1 << bit for bit in range(5, 17))
+) = (1 << bit for bit in range(5, 19))
 REMEMBERED = 60_000
 
 _LATIN_SCRIPT = re.compile("[a-z\u00df-\u024f\u1e00-\u1eff]")
@@ -47,11 +49,13 @@ class Entry(NamedTuple):
     lower: the token in lower case.
     lemma: also in the singular.
     row: of the word table, or `NONE`.
+    noun: of the dictionary, or `NONE`.
     """
 
     lower: str
     lemma: str
     row: int
+    noun: int
     flags: int
 
 
@@ -73,7 +77,16 @@ class Glossary:
         )
         if not is_code and lower.endswith(("ed", "ing")):
             flags |= PARTICIPLE
-        return Entry(lower, lemma, row, flags)
+        flags |= PLURAL * (lemma != lower)
+        nouns = self.dictionary.index
+        noun = nouns.get(lemma, NONE)
+        if is_code and flags & vectors.LOWER_CASE:
+            noun = NONE  # "PET" is no pet
+        elif noun == NONE and "-" in lemma and not is_code:
+            noun = nouns.get(lemma.replace("-", " "), NONE)
+            if noun == NONE:
+                flags, noun = flags | COMPOUND, nouns.get(lemma.rpartition("-")[2], NONE)
+        return Entry(lower, lemma, row, noun, flags)
 
     def _lemma(self, token: str, lower: str, is_code: bool) -> str:
         if is_code:  # "MSCs", but not "AIDS"
@@ -88,26 +101,35 @@ class Glossary:
         if token[0].isupper() and is_proper and lower in self.dictionary.index:
             return lower  # "Wales"
         start, hyphen, last = lower.rpartition("-")
-        lemma = self.english.singular(last)
+        return start + hyphen + self._singular(last)
+
+    def _singular(self, word: str) -> str:
+        english, index = self.english, self.table.index
+        lemma = english.singular(word)
+        if word in english.irregular:
+            return lemma
+        # "crosses" is more likely of "cross" than of "crosse".
+        is_ambiguous = word.endswith(("sses", "ches", "shes", "xes")) and word[:-2] in english.nouns
+        if is_ambiguous and self._commonness(word[:-2]) > self._commonness(lemma) + 10:
+            return word[:-2]
         is_new = (
-            lemma == last and last not in self.english.nouns and last not in self.english.irregular
+            lemma == word and word not in english.nouns and not word.endswith(("ss", "us", "is"))
         )
-        if is_new and last.endswith("s") and not last.endswith(("ss", "us", "is")):
-            lemma = (
-                last[:-1]
-                if last[:-1] in self.table.index or last.endswith(closed.PLURALS)
-                else last
-            )
-        return start + hyphen + lemma
+        if is_new and word.endswith("s") and (word[:-1] in index or word.endswith(closed.PLURALS)):
+            return word[:-1]
+        return lemma
+
+    def _commonness(self, word: str) -> int:
+        row = self.table.index.get(word)
+        return 0 if row is None else int(self.table.traits[row, vectors.COMMONNESS])
 
     def _row(self, lower: str, lemma: str) -> int:
+        """Failing all else, a compound such as "GFP-labelled" is taken for its last part."""
         index = self.table.index
-        forms = (lemma, lower, lemma.replace("-", ""), lemma.replace("-", " "))
-        last = lemma.replace("-", " ").rpartition(" ")[2]
-        return next(
-            (index[f] for f in forms if f in index),
-            index.get(last, NONE) if last.isalpha() and len(last) > 2 else NONE,
-        )
+        spaced = lemma.replace("-", " ")
+        last = spaced.rpartition(" ")[2]
+        forms = (lemma, lower, lemma.replace("-", ""), spaced, last * (len(last) > 2))
+        return next((index[form] for form in forms if form in index), NONE)
 
 
 def _is_code(token: str) -> bool:

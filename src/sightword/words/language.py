@@ -4,84 +4,51 @@ Latin names and jargon."""
 import re
 from collections.abc import Sequence
 
-from sightword.words import glossary, vectors
+from sightword.words import closed, glossary, vectors
 from sightword.words.glossary import Entry
 
-# Under so many words, only a foreign function word or another script decides.
-SHORT = 4
-_LATIN_ENDING = re.compile(r"(?:a|ae|us|um|is|ii?|[eo]s|on|ns|ex|ix|or|e|ops|er)$")
-_NO_WORD = glossary.MARK | glossary.NUMBER | glossary.LETTER | glossary.CODE
-_IN_WORDNET = vectors.NOUN | vectors.ADJECTIVE | vectors.VERB_OR_ADVERB
+NO_WORD = glossary.MARK | glossary.NUMBER | glossary.LETTER | glossary.CODE
+# A text is foreign when the signs of that come to this much, and to more than those of English.
+ENOUGH = 2
+_LIKE_LATIN = re.compile(r"(?!.*(?:[jkw]|aa|ee|uu))[a-z]+(?:[aei]|u[sm]|[eio]s|on|[nx]s?|[eo]r)")
 
 
 def is_english(entries: Sequence[Entry]) -> bool:
-    words = [e for e in entries if not e.flags & _NO_WORD and len(e.lower) > 1]
-    other_script = sum(len(e.lower) for e in entries if e.flags & glossary.OTHER_SCRIPT)
-    if other_script > 0.3 * sum(len(e.lower) for e in words):
-        return sum(bool(e.flags & glossary.FUNCTION) for e in words) > 1
-    english = foreign = strange = 0
-    for at, word in enumerate(words):
-        before, after = words[max(at - 1, 0)], words[min(at + 1, len(words) - 1)]
-        if word.flags & glossary.FOREIGN:
-            foreign += not _is_in_a_name(word, before, after, at)
-        elif word.flags & glossary.FUNCTION:
-            english += 1
-        elif is_known(word.flags):
-            english += 1
-        elif not word.flags & glossary.CAPITAL and not _is_epithet(word, before):
-            strange += 1
-    unexplained = len(words) - english - foreign
-    if foreign:
-        return (
-            english >= foreign + min(unexplained, strange + foreign)
-            or not unexplained + foreign - 1
+    words = [entry for entry in entries if not entry.flags & NO_WORD]
+    other_script = sum(len(word.lower) for word in words if word.flags & glossary.OTHER_SCRIPT)
+    if other_script > 0.3 * sum(len(word.lower) for word in words):
+        return sum(bool(word.flags & glossary.FUNCTION) for word in words) > 1
+    padded = [words[0], *words, words[-1]] if words else []
+    signs = [_sign(*three) for three in zip(padded, padded[1:], padded[2:], strict=False)]
+    foreign, english = sum(s for s in signs if s > 0), -sum(s for s in signs if s < 0)
+    if foreign >= 1:  # only then do strange names and Latin endings count: German nouns have capitals
+        foreign += 0.5 * sum(
+            not sign and bool(word.flags & glossary.UNKNOWN)
+            for sign, word in zip(signs, words, strict=True)
         )
-    return len(words) < SHORT or strange < 2 or english >= strange
+    return foreign < ENOUGH or foreign <= english
 
 
-def is_known(flags: int) -> bool:
-    return bool(flags & (_IN_WORDNET | glossary.PARTICIPLE) and not flags & glossary.UNKNOWN)
+def _sign(before: Entry, word: Entry, after: Entry) -> float:
+    """Above 0 for another language, and below for English."""
+    flags = word.flags
+    if flags & glossary.FOREIGN:
+        if _is_in_a_name(before, word, after):
+            return 0
+        return 1 if word.lower in closed.ALSO_ENGLISH else 3
+    if flags & glossary.FUNCTION or word.lower == "'s":
+        return 0 if word.lower in closed.ALSO_FOREIGN else -2
+    if flags & (vectors.IN_WORDNET | glossary.PARTICIPLE) and not flags & glossary.UNKNOWN:
+        return -1 if len(word.lower) > 3 else -0.5
+    if flags & (glossary.CAPITAL | glossary.NO_TERM) or not flags & glossary.UNKNOWN:
+        return 0
+    if not word.lower.isascii():
+        return 1
+    return 0 if _LIKE_LATIN.fullmatch(word.lower) and not word.lower.endswith("en") else 1
 
 
-def _is_in_a_name(word: Entry, before: Entry, after: Entry, at: int) -> bool:
-    """As in "Rio de Janeiro" and "Los Angeles". German nouns have capitals too."""
-    if word.lower not in _IN_NAMES:
-        return False
-    is_inside = at > 0 and before.flags & glossary.CAPITAL or before.lower in _IN_NAMES
-    return bool(
-        after.flags & (glossary.CAPITAL | glossary.FOREIGN)
-        and (is_inside or word.flags & glossary.CAPITAL)
-    )
-
-
-def _is_epithet(word: Entry, before: Entry) -> bool:
-    """The second word of a Latin name."""
-    is_latin = word.lower.isascii() and _LATIN_ENDING.search(word.lower)
-    return bool(
-        is_latin and before.flags & glossary.CAPITAL and not before.flags & glossary.FOREIGN
-    )
-
-
-_IN_NAMES = {
-    "de",
-    "la",
-    "le",
-    "les",
-    "du",
-    "des",
-    "el",
-    "los",
-    "las",
-    "del",
-    "da",
-    "do",
-    "dos",
-    "di",
-    "della",
-    "van",
-    "von",
-    "der",
-    "den",
-    "en",
-    "sur",
-}
+def _is_in_a_name(before: Entry, word: Entry, after: Entry) -> bool:
+    """As in "Rio de Janeiro" and "Los Angeles"."""
+    is_opened = before.flags & glossary.CAPITAL or before.lower in closed.IN_NAMES
+    is_closed = after.flags & glossary.CAPITAL or after.lower in closed.IN_NAMES
+    return bool(word.lower in closed.IN_NAMES and is_opened and is_closed)

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from sightword.arrays import Array, Bools, Floats
-from sightword.words import glossary, speech, vectors
+from sightword.arrays import Array, Bools, Floats, Ints
+from sightword.words import closed, glossary, speech, vectors
 from sightword.words.cleaning import cleaned
 from sightword.words.glossary import Entry, Glossary
-from sightword.words.language import is_english
+from sightword.words.language import NO_WORD, is_english
 from sightword.words.lexicon import NONE
 
 # Stands before and after each text, as often as anything looks aside.
@@ -38,7 +38,7 @@ class Passages:
         self._distinct, self.ids = speech.numbered(self.tokens)
         self.entries: list[Entry] = list(map(words.entry, self._distinct))
         self.lowers, self.lemmas, *numbers = zip(*self.entries, strict=True)
-        self.rows, self.word_flags = map(np.array, numbers)
+        self.rows, self.nouns, self.word_flags = map(np.array, numbers)
         self.flags = self.word_flags[self.ids]
         self._lower_number = dict(zip(self.lowers, range(len(self.lowers)), strict=True))
         self._lower_ids = np.array([self._lower_number[word] for word in self.lowers])[self.ids]
@@ -61,10 +61,10 @@ class Passages:
     @cached_property
     def is_english(self) -> Bools:
         """(texts,). Only a text with few familiar words needs a closer look."""
-        is_word = ~self.has(glossary.MARK | glossary.NUMBER | glossary.LETTER | glossary.CODE)
-        is_familiar = self.has(7 | glossary.FUNCTION) & ~self.has(glossary.FOREIGN)
-        english = self.by_text(is_word & is_familiar) >= 0.8 * self.by_text(is_word)
-        english &= self.by_text(self.has(glossary.OTHER_SCRIPT)) == 0
+        is_word = ~self.has(NO_WORD)
+        is_familiar = self.has(vectors.IN_WORDNET | glossary.FUNCTION)
+        english = self.by_text(is_word & is_familiar) >= 0.7 * self.by_text(is_word)
+        english &= self.by_text(self.has(glossary.OTHER_SCRIPT | glossary.FOREIGN)) == 0
         for text in np.flatnonzero(~english).tolist():
             own = self.ids[self.starts[text] : self.ends[text]].tolist()
             english[text] = is_english([self.entries[word] for word in own])
@@ -90,22 +90,23 @@ class Passages:
     @cached_property
     def classes(self) -> Array:
         """(tokens,) parts of speech. The dictionary overrules the tagger where it is sure."""
-        weights = self.glossary.english.speech_weights
-        classes = speech.classify(weights, self._distinct, self.ids)
-        only_noun = self.flags & (7 | glossary.PARTICIPLE) == vectors.NOUN
-        is_name = self.has(glossary.CAPITAL) & ~self.opens_sentence
-        is_no_noun = self.has(7) & ~self.has(vectors.NOUN | glossary.CODE) & ~is_name
-        is_jargon = ~self.has(7 | glossary.PARTICIPLE) & ~np.roll(classes == speech.NOUN, -1)
-        is_no_noun &= classes == speech.NOUN
+        classes = speech.classify(self.glossary.english.speech_weights, self._distinct, self.ids)
+        is_tagged_noun = classes == speech.NOUN
+        known = self.flags & (vectors.IN_WORDNET | glossary.PARTICIPLE)
+        is_capitalised = self.has(glossary.CAPITAL) & ~self.opens_sentence
+        is_no_noun = is_tagged_noun & (known != 0) & ~self.has(vectors.NOUN) & ~is_capitalised
         classes[is_no_noun & ~self.has(glossary.PARTICIPLE)] = speech.VERB
         classes[is_no_noun & self.has(vectors.ADJECTIVE)] = speech.ADJECTIVE
-        classes[only_noun | self.has(glossary.CODE) | is_jargon & self._is_no_adjective] = (
-            speech.NOUN
-        )
+        is_jargon = (known == 0) & ~np.roll(is_tagged_noun, -1) & self._is_no_adjective
+        classes[(known == vectors.NOUN) | self.has(glossary.CODE) | is_jargon] = speech.NOUN
         is_measure = self.has(glossary.MEASURE) & np.roll(self.has(glossary.NUMBER), 1)
-        classes[self.has(glossary.NO_TERM) | is_measure | ~self.is_english[self.text]] = (
-            speech.OTHER
-        )
+        is_passed_over = self.has(glossary.NO_TERM) | is_measure | ~self.is_english[self.text]
+        classes[is_passed_over] = speech.OTHER
+        # "A crane lifts steel beams": a plural seldom stands between a noun and a noun phrase.
+        opens_phrase = (classes <= speech.ADJECTIVE) | self.among(closed.ARTICLES)
+        may_be_verb = self.has(glossary.PLURAL) & self.has(vectors.VERB_OR_ADVERB) & ~is_capitalised
+        is_after_singular = np.roll((classes == speech.NOUN) & ~self.has(glossary.PLURAL), 1)
+        classes[may_be_verb & is_after_singular & np.roll(opens_phrase, -1)] = speech.VERB
         return classes
 
     @property
@@ -121,6 +122,11 @@ class Passages:
     @cached_property
     def vectors(self) -> Floats:
         """(distinct tokens, dimensions). Marks, numbers and units have none."""
-        is_word = self.word_flags & glossary.NO_TERM == 0
-        found = self.glossary.table.vectors(self.lemmas, np.where(is_word, self.rows, 0))
-        return found * is_word[:, None]
+        found = self.glossary.table.vectors(self.lemmas, self.word_rows)
+        found[self.word_flags & glossary.NO_TERM != 0] = 0
+        return found
+
+    @cached_property
+    def word_rows(self) -> Ints:
+        """Like `rows`, but never `NONE` for what is no word, since nothing need be made up for it."""
+        return np.where(self.word_flags & glossary.NO_TERM, 0, self.rows)

@@ -71,22 +71,24 @@ class English:
             length = 1
             if classes[end - 1] == speech.NOUN and not _is_the_viewer(words, end):
                 phrase, length = self._longest(words, classes, end, known)
-                if len(phrase) > 1 and any(c.isalpha() for c in phrase):
+                if len(phrase) > 1 and any(map(str.isalpha, phrase)):
                     yield phrase, end - length, end
             end -= length
 
     def _longest(
         self, words: list[str], classes: list[int], end: int, known: Collection[str]
     ) -> tuple[str, int]:
+        last = words[end - 1]
+        singular = self.singular(last)
         for length in range(min(LONGEST_PHRASE, end), 1, -1):
-            written = " ".join(words[end - length : end]).replace(" 's", "'s")
-            forms = [self.singular(written), written, written.removesuffix("s")]
+            start = " ".join(words[end - length : end - 1]).replace(" 's", "'s")
+            forms = [f"{start} {singular}", f"{start} {last}", f"{start} {last.removesuffix('s')}"]
             if length == 2 and classes[end - 2] == speech.NOUN:  # "skate board", "t shirt"
-                forms += [forms[0].replace(" ", joint) for joint in ("", "-")]
+                forms += (start + singular, f"{start}-{singular}")
             for form in forms:
                 if form in known:
                     return form, length
-        return self.singular(words[end - 1]), 1
+        return singular, 1
 
 
 def _is_the_viewer(words: list[str], end: int) -> bool:

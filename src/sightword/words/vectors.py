@@ -3,11 +3,11 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from sightword.arrays import Array, Floats, Ints, unit
+from sightword.arrays import Array, Floats, Ints, summed, unit
 from sightword.words.lexicon import NONE
 
 PIECES = 2**14
@@ -18,6 +18,7 @@ PHYSICAL, COMMONNESS, FIRST_CLASS, SECOND_CLASS, FIRST_SHARE, FLAGS = range(6, 1
 NO_CLASS = 45
 # Bits of the flags: what the word can be.
 NOUN, ADJECTIVE, VERB_OR_ADVERB, RELATIONAL, LOWER_CASE = 1, 2, 4, 8, 16
+IN_WORDNET = NOUN | ADJECTIVE | VERB_OR_ADVERB
 
 _LEVELS = np.array([(byte >> 4, byte & 15) for byte in range(256)], np.float32) - 7.5
 
@@ -34,19 +35,19 @@ def unpacked(rows: Array) -> Floats:
     return unit(pairs.view(np.float32))
 
 
-def pieces(word: str) -> list[int]:
+@lru_cache(30_000)
+def pieces(word: str) -> Ints:
     """Hashes of the word's runs of three to five letters, as in fastText."""
     marked = f"<{word[:40]}>".encode(errors="replace")
-    runs = (marked[at : at + n] for n in (3, 4, 5) for at in range(len(marked) - n + 1))
-    return [zlib.crc32(run) % PIECES for run in runs] or [0]
+    runs = [marked[at : at + n] for n in (3, 4, 5) for at in range(len(marked) - n + 1)]
+    return np.array([zlib.crc32(run) % PIECES for run in runs] or [0], np.int16)
 
 
-def mean_of_pieces(table: Array, words: Sequence[str]) -> Floats:
+def mean_of_pieces(table: Floats, words: Sequence[str]) -> Floats:
     """For each word, the mean of its pieces' rows of `table`."""
-    own = [pieces(word) for word in words]
-    counts = np.array([len(some) for some in own])
-    sums = np.add.reduceat(table[np.concatenate(own)], np.cumsum(counts) - counts)
-    return (sums.T / counts.astype(np.float32)).T
+    own = list(map(pieces, words))
+    counts = np.fromiter(map(len, own), int, len(own))
+    return (summed(table[np.concatenate(own)], counts).T / counts.astype(np.float32)).T
 
 
 @dataclass(frozen=True)

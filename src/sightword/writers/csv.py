@@ -58,7 +58,6 @@ def write_csv(results: Iterable[Tags], stream: TextIO, explained: bool) -> None:
             ),
         )
         writer.writerow(shown(as_text(cell or "")) for cell in cells)
-        stream.flush()
 
 
 def _number(value: float | None) -> str:

@@ -33,7 +33,7 @@ TITLES = {
 }
 HEADINGS = {
     **dict.fromkeys(("label", "model", "method", "features", "choice"), ""),
-    **dict.fromkeys(("source", "measure", "value", "feature"), ""),
+    **dict.fromkeys(("place", "measure", "value", "feature"), ""),
     "p_at_5": "P@5",
     "r_at_5": "R@5",
     "hit_at_5": "Hit@5",

@@ -14,7 +14,6 @@ _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 def write_jsonl(results: Iterable[Tags], stream: TextIO, explained: bool) -> None:
     for tags in results:
         stream.write(json_line(tags.to_dict()))
-        stream.flush()
 
 
 def json_line(record: object) -> str:

@@ -28,7 +28,6 @@ def write_table(results: Iterable[Tags], stream: TextIO, explained: bool) -> Non
         else:
             terms = _explained(tags.terms) if explained else _wrapped(tags.terms, room)
             stream.write((tags.kind or "").ljust(KIND_WIDTH) + (terms or "(no terms)") + "\n")
-        stream.flush()
 
 
 def _wrapped(terms: list[Term], room: int) -> str:

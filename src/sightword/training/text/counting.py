@@ -55,7 +55,7 @@ def count_terms(
     figures = 0
     for batch in in_batches(replace(record, candidates=None) for record in records):
         figures += len(batch)
-        counts.update(hashed([c.key for c in Proposals(batch, extractor).candidates]).tolist())
+        counts.update(hashed(Proposals(batch, extractor).keys).tolist())
         if len(counts) > 2 * MOST_TERMS:
             counts = Counter(dict(counts.most_common(MOST_TERMS)))
     totals: dict[int, float] = dict(counts)

@@ -1,5 +1,6 @@
 """Builds the text side of the shipped model: concreteness, idf and the two rankers."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from sightword.arrays import Bools, Floats, Ints, sigmoid
 from sightword.naming.namer import NamingModel
 from sightword.progress import say
 from sightword.readers.norms import read_norms
+from sightword.records import Picture
 from sightword.training import tables
 from sightword.training.text import scorers
 from sightword.training.text.concreteness import Regression, fit_concreteness
@@ -24,9 +26,10 @@ from sightword.words.concreteness import Concreteness
 from sightword.words.glossary import Glossary
 
 FOLDS, STEPS = 5, 1500
-PIXEL_HIDDEN, PIXEL_STEPS = 24, 600
+PIXEL_HIDDEN, PIXEL_STEPS = 32, 1000
 # How often a term is drawn, against one that has only alt text to go by.
 SEEN, LABELLED = 18, 6
+SWAPPED = 0.3
 
 
 def train_concreteness(
@@ -86,14 +89,25 @@ def train_visibility(
 
     model = VisibilityModel(corpus, text_scorer, text_scorer)
     pictured = check_pictures(records, terms, held_out, naming, model, extractor, concreteness)
-    targets = terms.targets[pictured.rows]
+    # Textbook captions always suit their pictures. Others do not, and so some are swapped here.
+    swapped = check_pictures(
+        _swapped(records, random), terms, held_out, naming, model, extractor, concreteness
+    )
+    checked = np.concatenate([pictured.terms, swapped.terms])
+    features = {n: np.concatenate([v, swapped.features[n]]) for n, v in pictured.features.items()}
+    del features["chart"]  # too few to learn from
+    by_chance = np.where(swapped.features["named"] >= 0.5, np.nan, 0)
+    targets = np.vstack(
+        [terms.targets[pictured.terms, :2], np.column_stack([by_chance] * 2)]
+    ).astype(np.float32)
+    counts = np.concatenate([weights[pictured.terms] // LABELLED, np.ones(len(swapped.terms), int)])
 
     def with_pixels(rows: Ints) -> Scorer:
-        start = scorers.new_scorer(pictured.features, 0, PIXEL_HIDDEN, random)
-        draws = np.repeat(rows, weights[pictured.rows[rows]] // LABELLED)
+        start = scorers.new_scorer(features, 0, PIXEL_HIDDEN, random)
+        draws = np.repeat(rows, counts[rows])
         return scorers.taught(
             start,
-            pictured.features,
+            features,
             None,
             targets,
             draws,
@@ -104,20 +118,33 @@ def train_visibility(
         )
 
     both = held_out.copy()
-    both[pictured.rows] = cross_validated(
-        folds[pictured.rows],
+    both[pictured.terms] = cross_validated(
+        folds[checked],
         with_pixels,
-        lambda scorer, rows: pictured.logits(scorer, terms, held_out)[pictured.rows[rows]],
-    )
+        lambda scorer, rows: pictured.revised(scorer, terms, held_out)[checked[rows]],
+    )[: len(pictured.terms)]
     _report(
         "With the pixels",
         terms,
         both,
         is_seen,
-        is_typical & np.isin(terms.record, terms.record[pictured.rows]),
+        is_typical & np.isin(terms.record, terms.record[pictured.terms]),
         random,
     )
     return replace(model, with_pixels=with_pixels(np.arange(len(targets))))
+
+
+def _swapped(records: Sequence[Picture], random: np.random.Generator) -> list[Picture]:
+    """Some records get the picture of another book's figure, and the others none."""
+    pictured = [record for record in records if record.image is not None]
+    swapped = []
+    for record in records:
+        other = pictured[random.integers(len(pictured))]
+        is_swapped = (
+            record.image and group_of(other) != group_of(record) and random.random() < SWAPPED
+        )
+        swapped.append(replace(record, image=other.image if is_swapped else None))
+    return swapped
 
 
 def _report(

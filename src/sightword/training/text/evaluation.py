@@ -93,13 +93,13 @@ class Evaluation:
             "caption and context": caption & context,
             "total": np.ones(len(terms), bool),
         }
-        for source, is_there in places.items():
+        for place, is_there in places.items():
             counts = {"terms": (is_there & terms.is_scored).sum()}
             counts |= {
                 name: (is_there & right & scored).sum()
                 for name, _, right, scored in labels_of(terms)
             }
-            yield {"section": "sources", "source": source} | {
+            yield {"section": "sources", "place": place} | {
                 f"mean_{n}": float(c / figures) for n, c in counts.items()
             }
 
@@ -138,8 +138,8 @@ class Evaluation:
                 self.base.concreteness,
             )
             self.errors += pictured.errors
-            if len(pictured.rows):
-                methods[WITH_PIXELS] = pictured.logits(model.with_pixels, terms, methods[MODEL])
+            if len(pictured.terms):
+                methods[WITH_PIXELS] = pictured.revised(model.with_pixels, terms, methods[MODEL])
         if self.with_fit and self._can_train:
             methods[FITTED], _ = self._held_out(Learner(self.base, self.random).scorer)
         return methods

@@ -84,9 +84,9 @@ class Learner:
         pictured = check_pictures(
             records, terms, after, self.base.naming, model, extractor, concreteness
         )
-        if rows := len(pictured.rows):
+        if rows := len(pictured.terms):
             opinion = old.with_pixels(pictured.features)
-            targets = scorers.filled_in(terms.targets[pictured.rows], opinion)
+            targets = scorers.filled_in(terms.targets[pictured.terms], opinion)
             steps = _steps(rows) // 2
             with_pixels = scorers.taught(
                 old.with_pixels,

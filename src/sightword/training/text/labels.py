@@ -38,7 +38,7 @@ class Marks:
 
 def read_marks(record: Picture, extractor: Extractor) -> Marks:
     lists = {
-        task: [{extractor.given(term).key for term in own} for own in _people(record.labels, task)]
+        task: [{extractor.key(term) for term in own} for own in _people(record.labels, task)]
         for task in TASKS
         if task in record.labels
     }
@@ -61,8 +61,8 @@ def targets(proposals: Proposals, marks: Sequence[Marks]) -> dict[str, Floats]:
     found = {name: np.full(len(proposals), np.nan, np.float32) for name in (*TASKS, "alt")}
     for record, own in enumerate(marks):
         terms = proposals.of_record(record)
-        keys = [proposals.candidates[term].key for term in terms]
-        shown = {proposals.candidates[term].key for term in proposals.given.get(record, ())}
+        keys = [proposals.keys[term] for term in terms]
+        shown = {proposals.keys[term] for term in proposals.given.get(record, ())}
         for task in own.lists:
             chosen = own.union(task)
             found[task][terms.start : terms.stop] = [_target(k, chosen, shown, task) for k in keys]

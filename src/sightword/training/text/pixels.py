@@ -5,36 +5,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sightword.arrays import Floats, Ints
-from sightword.fusion.likeness import Likeness, Look
+from sightword.arrays import Floats
+from sightword.fusion.likeness import Checked, Likeness, Look
 from sightword.naming.namer import NamingModel
 from sightword.parallel import batched
 from sightword.records import Picture, is_part
 from sightword.training.text.terms import Terms
 from sightword.visibility.findings import Findings
-from sightword.visibility.scoring import Scorer, VisibilityModel, unless_denied
+from sightword.visibility.scoring import Scorer, VisibilityModel
 from sightword.vision.store import picture_embeddings
 from sightword.words.candidates import Extractor
 from sightword.words.concreteness import Concreteness
 
 
 @dataclass(frozen=True)
-class Pictured:
-    """Attributes:
-    rows: of the `Terms` that were checked.
-    errors: of the pictures that could not be read.
-    """
+class Pictured(Checked):
+    """`terms` are rows of a `Terms`. `errors` are of the pictures that could not be read."""
 
-    rows: Ints
-    features: dict[str, Floats]
     errors: list[str]
 
-    def logits(self, scorer: Scorer, terms: Terms, from_text: Floats) -> Floats:
-        """For all of `terms`. One that was not checked keeps its logits from the text."""
+    def revised(self, scorer: Scorer, terms: Terms, from_text: Floats) -> Floats:
+        """Logits for all of `terms`. One that was not checked keeps those from the text."""
         logits = from_text.copy()
-        logits[self.rows] = unless_denied(
-            scorer(self.features), terms.features["denied"][self.rows]
-        )
+        logits[self.terms] = self.logits(scorer, terms.features["denied"][self.terms])
         return logits
 
 
@@ -47,7 +40,7 @@ def check_pictures(
     extractor: Extractor,
     concreteness: Concreteness,
 ) -> Pictured:
-    """`logits` are those of `terms` from their text; for training, by a model that did not see them."""
+    """`logits` are from the text; for training, by a model that did not see `terms`."""
     pictured = [at for at, record in enumerate(records) if record.image is not None]
     vectors, errors = picture_embeddings([records[at] for at in pictured])
     likeness = Likeness(naming.method.knowledge)

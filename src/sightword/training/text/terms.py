@@ -81,7 +81,7 @@ def tabulate(
                     np.column_stack(
                         list(targets(proposals, marks[done : done + len(batch)]).values())
                     ),
-                    np.array([candidate.key for candidate in proposals.candidates], object),
+                    np.array(proposals.keys, object),
                     proposals.record + done,
                     is_scored,
                     proposals.is_found,

@@ -86,7 +86,7 @@ def fit_pieces(words: Sequence[str], targets: Floats) -> Floats:
     own = [vectors.pieces(word) for word in words]
     counts = np.array([len(some) for some in own])
     shares = csr_matrix(
-        (np.repeat(1 / counts, counts), np.concatenate(own), np.append(0, np.cumsum(counts))),
+        (np.repeat(1 / counts, counts), np.concatenate(own).astype(int), np.append(0, np.cumsum(counts))),
         (len(words), vectors.PIECES),
     )
     ridge = Ridge(alpha=0.05, fit_intercept=False, solver="sparse_cg", tol=1e-3)
@@ -191,6 +191,9 @@ def _dictionary(
     return Dictionary(
         "\n".join(nouns),
         counts=np.array([len(own) for own in senses], np.uint8),
+        is_proper=np.array(
+            [all(noun not in s.lemmas for s in own) for noun, own in wordnet.senses.items()]
+        ),
         senses=np.array([position[synset] for own in senses for synset in own], np.int32),
         rarity=np.array(rarity, np.uint8),
         headword=np.array([*(nouns[s.lemmas[0].lower()] for s in synsets), 0], np.int32),
