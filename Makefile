@@ -16,6 +16,7 @@ lint: .venv/installed-dev
 
 # Retrains the shipped model; see docs/development.md.
 model: .venv/installed-dev
+	$(BIN)/python -m pip install --quiet --editable ".[torch]"
 	$(BIN)/python -m sightword.training.default --data $(or $(DATA),$(error give DATA=DIR))
 
 .venv/installed: pyproject.toml

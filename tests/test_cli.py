@@ -61,10 +61,12 @@ def test_explain_in_every_format():
     assert "tabby.n.01" in run("tag", CAT, "--explain", "--format", "table").stdout
 
 
-def test_a_row_without_an_image_is_an_error_with_its_line(tmp_path):
-    (tmp_path / "in.csv").write_text("image,caption\n,a dog\n")
-    (record,) = records(run("tag", "in.csv", cwd=tmp_path).stdout)
+def test_a_row_without_the_evidence_is_an_error_with_its_line(tmp_path):
+    (tmp_path / "in.csv").write_text("id,image,caption\n1,,a dog\n2,,\n")
+    record, _ = records(run("tag", "in.csv", "--use", "pixels", cwd=tmp_path).stdout)
     assert record["error"] == "in.csv, line 2: the row has no image"
+    errors = [record["error"] for record in records(run("tag", "in.csv", cwd=tmp_path).stdout)]
+    assert errors == [None, "in.csv, line 3: the row has no image and no caption"]
 
 
 def test_a_terminal_gets_a_table_and_a_bar(tmp_path):
@@ -132,7 +134,7 @@ def test_offline_without_the_encoder_says_what_to_do(tmp_path):
 
 def test_an_empty_folder_is_said_to_be_empty(tmp_path):
     result = run("tag", tmp_path)
-    assert (result.returncode, result.stderr) == (0, "No pictures were found.\n")
+    assert (result.returncode, result.stderr) == (0, "No pictures or figures were found.\n")
 
 
 @pytest.mark.parametrize(

@@ -113,7 +113,7 @@ def test_a_quote_in_a_tsv_is_text(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("t.csv", "file,text\na.jpg,x\n", "'image' column"),
+        ("t.csv", "file,text\na.jpg,x\n", "'image' or 'caption' column"),
         ("t.csv", "image\na.jpg\n".encode("utf-16"), "not UTF-8"),
         ("t.csv", "", "empty"),
         ("t.json", '{"image": "a"}\n{"image": "b"}', "name it .jsonl"),

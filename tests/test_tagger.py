@@ -58,7 +58,7 @@ def test_top_and_min_score_shorten_one_list():
 
 
 def test_many_come_back_in_order_with_errors_in_place(tagger):
-    sources = [CAT, "missing.jpg", COFFEE, b"junk", Picture(caption="a dog")] * 5
+    sources = [CAT, "missing.jpg", COFFEE, b"junk", Picture(id="empty")] * 5
     results = list(tagger.tag_all(sources))
     assert [words(tags)[:1] for tags in results] == [["cat"], [], ["coffee"], [], []] * 5
     assert [bool(tags.error) for tags in results] == [False, True, False, True, True] * 5

@@ -68,11 +68,7 @@ class Describer:
             for at, kind, terms in zip(pictured, look.kinds, names, strict=True):
                 is_named = not blank[at] and (kind in NAMED_KINDS or not records[at].article)
                 results[at] = Description(kind, terms if is_named else [])
-        if read := [
-            at
-            for at, record in enumerate(records)
-            if record.has_text or record.candidates is not None
-        ]:
+        if read := [at for at, r in enumerate(records) if r.has_text or r.candidates]:
             rows = np.full(len(records), NONE)
             rows[pictured] = np.arange(len(pictured))
             self._add_text(
@@ -81,6 +77,8 @@ class Describer:
         for record, result in zip(records, results, strict=True):
             if record.candidates is None:
                 result.terms = self._kept(result.terms)
+            elif not record.candidates:
+                result.terms = []
             result.terms.sort(key=lambda term: -term.visible)
         return results
 
@@ -110,9 +108,10 @@ class Describer:
         findings = Findings(records, self._extractor, model.visibility, model.concreteness)
         if any(findings.is_foreign) and self._language_notice.acquire(blocking=False):
             first = records[findings.is_foreign.index(True)].id
+            where = f", first in {first}" if first else ""
             say(
-                f"Text that is not in English is passed over{f', first in {first}' if first else ''}. "
-                "Such a record gets terms from its pixels alone, or none."
+                f"Text that is not in English is passed over{where}. "
+                "Such a record has terms from its pixels, or none."
             )
         if look and len(findings.proposals):
             checked = self._likeness(findings, look, rows)

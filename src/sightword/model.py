@@ -75,6 +75,10 @@ class Model:
                     f"{self.folder} was trained for another encoder: {about['encoder']}"
                 )
             self._checksums = dict(about["checksums"])
+        # Parts are read late, but a user's damaged folder must be refused before work begins.
+        for name in FILE_NAMES & self._checksums.keys() if self.folder != DEFAULT else ():
+            with self._reading(name):
+                self._checked(name)
 
     @cached_property
     def naming(self) -> NamingModel:

@@ -40,7 +40,7 @@ class Run:
         if not labelled.has_picture.any():
             raise UsageError("no labelled row has an image, and naming is scored from the pixels")
         learner = Learner(self.base.naming, self.base.english, np.random.default_rng(self.seed))
-        seen = self.trained_on and self.session.read(self.trained_on)
+        seen = self.session.read(self.trained_on) if self.trained_on else None
         result = evaluation.evaluate(
             learner, labelled, seen, self.seed, self.baselines, self.with_fit
         )
@@ -51,7 +51,7 @@ class Run:
     def visibility(self) -> Result:
         random = np.random.default_rng(self.seed)
         tested = self._collected(self.tested, random)
-        seen = self.trained_on and self._collected(self.trained_on, random)
+        seen = self._collected(self.trained_on, random) if self.trained_on else None
         result = Evaluation(self.base, tested, seen, random, self.baselines, self.with_fit)
         with bar("Scoring", "rounds", 1):
             records = list(result.records())

@@ -1,10 +1,11 @@
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from sightword.cli import labelled as shared
-from sightword.errors import UsageError
+from sightword.errors import ModelError, UsageError
 from sightword.options import Classifier, Training
 
 
@@ -52,7 +53,9 @@ def fit(
         raise UsageError(f"{output} is the shipped model; choose another folder")
     check_folder(output, FILE_NAMES, "model.json")
     # What is not fitted now stays as the output folder has it.
-    others = Model(output) if (output / "model.json").is_file() else base
+    others = base
+    with suppress(ModelError):  # no model yet, or a damaged one, which is simply replaced
+        others = Model(output)
 
     from sightword.cli.fitting import Run
     from sightword.progress import say

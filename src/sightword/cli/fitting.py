@@ -93,9 +93,8 @@ class Run:
         norms, words, old = read_norms(path), self.base.glossary, self.base.concreteness
         self.session.report(norms.errors)
         unrated = f" Rows without a rating: {norms.unrated:,}." if norms.unrated else ""
-        say(
-            f"Read {len(norms.ratings):,} ratings, taken to run from {norms.scale[0]:g} to {norms.scale[1]:g}.{unrated}"
-        )
+        low, high = norms.scale
+        say(f"Read {len(norms.ratings):,} ratings, taken to run from {low:g} to {high:g}.{unrated}")
         with bar("Learning concreteness", "rounds", 1):
             start = old if self.training == "adapt" else None
             regression = Regression(
@@ -110,7 +109,7 @@ class Run:
                     ("after", regression.cross_validated()),
                 )
             ]
-        # The ranker of visible terms is then fitted with the concreteness that it will be used with.
+        # A ranker that is fitted next must see the concreteness that it will be used with.
         self.parts["concreteness"] = self.base.concreteness = fitted
         self.sections[card.CONCRETENESS] = card.concreteness_section(
             self.seed, len(norms.ratings), records

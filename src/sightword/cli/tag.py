@@ -101,7 +101,9 @@ class _Tally:
         self._bar = bar
         self._stream = stream
         self._repeat_errors = not stream.isatty()
-        self._is_awaited = not stream.seekable() or stream.isatty()  # a pipe or a person, not a file
+        self._is_awaited = (
+            not stream.seekable() or stream.isatty()
+        )  # a pipe or a person, not a file
 
     def watch(self, results: Iterable["Tags"]) -> Iterator["Tags"]:
         from sightword.progress import say

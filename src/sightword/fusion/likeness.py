@@ -105,7 +105,7 @@ class Likeness:
         names = np.array([index.get(key, NONE) for key in keys], int)
         vectors = self._knowledge.likeness.vectors[names]
         if len(outside := np.flatnonzero(names == NONE)):
-            vectors[outside] = self._encoded([recipe.prompt(keys[at]) for at in outside])
+            vectors[outside] = self._encoded([recipe.prompt(keys[at]) for at in outside.tolist()])
         return vectors
 
     def _encoded(self, texts: list[str]) -> Floats:

@@ -16,9 +16,10 @@ shipped model.
 """
 _SHARING = """Before you share it
 
-The folder holds no pixels, captions or paths. It may hold the embeddings and nouns of the pictures
-that it was trained on, the commonest words of your text, and your ratings of concreteness. The terms
-of your data apply to it, as do those in the card of sightword's shipped model, on which it builds.
+The folder holds no pixels, captions or paths. It may hold the embeddings and nouns of the
+pictures that it was trained on, the commonest words of your text, and your ratings of
+concreteness. The terms of your data apply to it, as do those in the card of sightword's shipped
+model, on which it builds.
 """
 _HOW_NAMING = {
     "adapt": "It adapts an earlier model, and keeps what that knew.",

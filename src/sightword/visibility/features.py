@@ -10,10 +10,12 @@ from sightword.visibility.corpus import Frequencies, OwnVectors, hashed
 from sightword.visibility.meaning import Meaning
 from sightword.visibility.proposals import Proposals
 from sightword.visibility.syntax import Syntax
-from sightword.words import candidates, glossary, vectors
+from sightword.words import candidates, closed, glossary, vectors
 from sightword.words.concreteness import Concreteness
 
 PAPER = ("idf", "caption similarity", "concreteness", "pattern", "position", "source")
+# Tokens and mentions beyond these are more than the ranker has seen, and must not count for more.
+LONG, OFTEN = 300, 6
 # WordNet's lexicographer files, in groups.
 CLASSES = {
     "organism": (5, 20),
@@ -92,6 +94,10 @@ def _caption_length(f: Features) -> Floats:
     return f.of_record(f.passages.ids != 0, f.proposals.is_caption)
 
 
+def _share_of_caption(f: Features, marked: Array) -> Floats:
+    return np.sqrt(f.of_record(marked, f.proposals.is_caption) / (5 + _caption_length(f)))
+
+
 def _is_name(f: Features) -> Array:
     proposals = f.proposals
     return proposals.total(f.passages.is_name[proposals.end - 1]) / proposals.total(
@@ -123,8 +129,12 @@ FEATURES: dict[str, Callable[[Features], Array]] = {
     # Where it stands
     "in caption": lambda f: f.best(f.proposals.in_caption),
     "in context": lambda f: f.best(f.proposals.in_context),
-    "caption mentions": lambda f: np.log1p(f.proposals.total(f.proposals.in_caption)),
-    "context mentions": lambda f: np.log1p(f.proposals.total(f.proposals.in_context)),
+    "caption mentions": lambda f: np.log1p(
+        f.proposals.total(f.proposals.in_caption).clip(max=OFTEN)
+    ),
+    "context mentions": lambda f: np.log1p(
+        f.proposals.total(f.proposals.in_context).clip(max=OFTEN)
+    ),
     "head in caption": lambda f: f.best(f.proposals.is_head, f.proposals.in_caption),
     "head": lambda f: f.best(f.proposals.is_head),
     "early phrase": lambda f: f.best(2 / (2 + f.syntax.phrases_before), f.proposals.in_caption),
@@ -175,15 +185,16 @@ FEATURES: dict[str, Callable[[Features], Array]] = {
     "less like subject": lambda f: f.below_best("subject similarity"),
     "less concrete": lambda f: f.below_best("head concreteness"),
     # Of the record alone
-    "caption length": lambda f: np.log1p(_caption_length(f)),
-    "context length": lambda f: np.log1p(f.of_record(f.passages.ids != 0, f.proposals.is_context)),
+    "caption length": lambda f: np.log1p(_caption_length(f).clip(max=LONG)),
+    "context length": lambda f: np.log1p(
+        f.of_record(f.passages.ids != 0, f.proposals.is_context).clip(max=LONG)
+    ),
     "caption concreteness": lambda f: np.nan_to_num(f.meaning.caption_concreteness, nan=3)[
         f.proposals.record
     ],
-    "jargon": lambda f: (
-        f.of_record(f.passages.has(glossary.CODE | glossary.NUMBER), f.proposals.is_caption)
-        / (5 + _caption_length(f))
-    ),
+    "chart words": lambda f: _share_of_caption(f, f.passages.among(closed.OF_CHARTS)),
+    "picture words": lambda f: _share_of_caption(f, f.passages.among(closed.OF_THINGS)),
+    "jargon": lambda f: _share_of_caption(f, f.passages.has(glossary.CODE | glossary.NUMBER)),
 }
 
 

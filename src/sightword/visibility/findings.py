@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -61,7 +62,7 @@ class Findings:
         wanted = np.flatnonzero(is_wanted)
         terms = self._as_found(wanted, scores[wanted]) if len(wanted) else []
         bounds = np.searchsorted(wanted, proposals.bounds).tolist()
-        lists = [terms[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]
+        lists = [terms[start:end] for start, end in pairwise(bounds)]
         for record, own in enumerate(lists):
             if record in proposals.given:
                 by_index = {term.index: term for term in own}
@@ -110,7 +111,10 @@ class Findings:
     def term(self, found: Found, spelling: str | None = None, explained: bool = False) -> Term:
         start, end, sources = self._places[found.index].tolist()
         if spelling is None:
-            passages, is_name = self.proposals.passages, self.proposals.passages.is_name[start:end].tolist()
+            passages, is_name = (
+                self.proposals.passages,
+                self.proposals.passages.is_name[start:end].tolist(),
+            )
             if end - start == 1 and not found.is_name:  # it is also written without its capital
                 is_name = [False]
             spelling = spelled(found.key, passages.tokens[start:end], is_name, passages.glossary)

@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from sightword.arrays import Array, Bools, Floats, Ints
+from sightword.arrays import Array, Bools, Ints
 from sightword.records import Picture
 from sightword.words import speech
 from sightword.words.candidates import Extractor, Mention
@@ -122,10 +122,10 @@ class Proposals:
         """(terms,) the greatest of each one's mentions."""
         return np.maximum.reduceat(values, self.first)
 
-    def total(self, values: Array) -> Floats:
+    def total(self, values: Array) -> Array:
         return np.bincount(self.term, values, len(self))
 
-    def by_record(self, values: Array) -> Floats:
+    def by_record(self, values: Array) -> Array:
         """(records,) the sum over each one's texts."""
         return np.bincount(self.owner, values, len(self.records))
 

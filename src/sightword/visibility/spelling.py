@@ -1,7 +1,6 @@
 """Writes a term as an index would: in the singular, and with only the capitals that are its own."""
 
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from sightword.words import glossary
 from sightword.words.glossary import Glossary
@@ -27,6 +26,8 @@ def spelled(key: str, tokens: Sequence[str], is_name: Sequence[bool], words: Glo
     head = entries[-1]
     is_plural_name = len(tokens) > 1 and is_one_name and head.flags & glossary.CAPITAL
     if head.flags & glossary.PLURAL and key.endswith(head.lemma) and not is_plural_name:
-        stem = len(commonprefix([head.lower, head.lemma]))
+        stem = next(
+            n for n in range(len(head.lemma), -1, -1) if head.lower.startswith(head.lemma[:n])
+        )
         written[-1] = written[-1][:stem] + head.lemma[stem:]
     return " ".join(written).replace(" 's", "'s").replace(" \u2019s", "\u2019s")

@@ -17,13 +17,13 @@ _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _IPTC_CAPTION = (2, 120)
 # What cameras, phones and programs write where a caption belongs.
 _BOILERPLATE = re.compile(
-    r"(?:[\w-]+ ){0,3}digital (?:still )?camera|.*<\w+ .*>.*|sony dsc|sanyo|samsung(?: .{0,20})?"
-    r"|default|untitled|unknown|image|picture|photo|camera|description|caption|none|null|created with .*"
-    r"|(?:processed|edited|made|created|generated) (?:with|by|using) [\w .()-]{1,40} (?:preset|v?\d[\d.]*)"
-    r"|processed with \w+|lead technologies.*|exif[_ ]jpeg\w*|jpeg encoder.*|my beautiful picture"
-    r"|dcim[\\/].*|\S*[\d_]\S*|\S+\.(?:jpe?g|png|tiff?|heic)|cof|dav|mde|sdr|hdr|rpt|ptr|ozedf|oznor|nor"
-    r"|btf|bty|fbt|smart|edf|burst|screenshot|binary comment|\W*",
-    re.IGNORECASE | re.DOTALL,
+    r"(?:[\w-]+ ){0,3}digital (?:still )?camera|<[^<>]*>|sony dsc|sanyo|samsung(?: \S*\d\S*)?"
+    r"|default|untitled|unknown|image|picture|photo|camera|description|caption|none|null"
+    r"|(?:processed|created) with [\w.]+(?: with \w+ preset| v?[\d.]+)?|lead technologies.*"
+    r"|exif[_ ]jpeg\w*|jpeg encoder.*|my beautiful picture|screenshot|binary comment"
+    r"|dcim[\\/].*|[a-z]*[_\d]\S*\d{2}\S*|\S+\.(?:jpe?g|png|tiff?|heic)|[\W\d]*"
+    r"|cof|dav|mde|sdr|hdr|rpt|ptr|ozedf|oznor|nor|btf|bty|fbt|edf",  # Huawei's shooting modes
+    re.IGNORECASE,
 )
 _LONGEST_BOILERPLATE = 200
 
@@ -35,7 +35,7 @@ def with_embedded_caption(picture: Picture) -> Picture:
     if any(map(str.strip, picture.captions)):
         return picture
     caption = None
-    # Broken metadata is no reason to refuse good pixels, and a broken file is the decoder's to name.
+    # Broken metadata is no reason to refuse good pixels; a broken file is for the decoder to name.
     with suppress(Exception), header(picture.image) as image:
         caption = next(filter(None, (_if_a_caption(text, image) for text in _texts(image))), None)
     return replace(picture, caption=caption) if caption else picture

@@ -136,7 +136,10 @@ class Extractor:
         for form, at in starts.items():
             forms.setdefault((at, end), form)
         return tuple(
-            [(*self._phrase(words[a:b], entries[b - 1], form), a, b) for (a, b), form in forms.items()]
+            [
+                (*self._phrase(words[a:b], entries[b - 1], form), a, b)
+                for (a, b), form in forms.items()
+            ]
         )
 
     def _phrase(self, words: Sequence[str], head: Entry, form: int) -> tuple[str, int, int]:

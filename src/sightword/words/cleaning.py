@@ -6,7 +6,8 @@ from sightword.words.closed import FUNCTION_WORDS, REFERENCE
 
 _MEDIUM = r"(?:photo(?:graph)?|image|picture|illustration|drawing|micrograph|graph|map)s?"
 _CREDIT = (
-    rf"(?:(?:{_MEDIUM}|figure) )?(?:credits?\b(?: [^:()]{{1,20}})?:|(?:is )?courtesy\b|copyright\b|©)"
+    rf"(?:(?:{_MEDIUM}|figure) )?"
+    r"(?:credits?\b(?: [^:()]{1,20})?:|(?:is )?courtesy\b|copyright\b|©)"
     rf"|{_MEDIUM}(?: [a-z,]{{1,3}}){{0,3}}:(?= (?-i:[A-Z]))|{_MEDIUM} (?:taken |provided )?by\b"
     r"|(?:reproduced|reprinted|adapted|modified|redrawn|used) (?:from|with permission)\b"
     r"|sources?:|doi:|scale[ -]bars?\b"

@@ -33,7 +33,7 @@ class Concreteness:
         """`rows` are the words' own in the word table, or `NONE`."""
         values = self.table[rows] / np.float32(STEPS)
         if len(unknown := np.flatnonzero(rows == NONE)):
-            spelled = vectors.mean_of_pieces(self.pieces, [words[at] for at in unknown])
+            spelled = vectors.mean_of_pieces(self.pieces, [words[at] for at in unknown.tolist()])
             values[unknown] = np.clip(MIDDLE + spelled, LOWEST, HIGHEST)
         return values
 

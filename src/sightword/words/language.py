@@ -21,7 +21,9 @@ def is_english(entries: Sequence[Entry]) -> bool:
     padded = [words[0], *words, words[-1]] if words else []
     signs = [_sign(*three) for three in zip(padded, padded[1:], padded[2:], strict=False)]
     foreign, english = sum(s for s in signs if s > 0), -sum(s for s in signs if s < 0)
-    if foreign >= 1:  # only then do strange names and Latin endings count: German nouns have capitals
+    if (
+        foreign >= 1
+    ):  # only then do strange names and Latin endings count: German nouns have capitals
         foreign += 0.5 * sum(
             not sign and bool(word.flags & glossary.UNKNOWN)
             for sign, word in zip(signs, words, strict=True)

@@ -13,7 +13,7 @@ from sightword.words.language import NO_WORD, is_english
 from sightword.words.lexicon import NONE
 
 # Stands before and after each text, as often as anything looks aside.
-MARGIN = [speech.EDGE] * 4
+MARGIN = [speech.EDGE] * 5
 
 
 class Passages:
@@ -52,7 +52,7 @@ class Passages:
         marked[[self._lower_number[word] for word in words if word in self._lower_number]] = True
         return marked[self._lower_ids]
 
-    def by_text(self, values: Array) -> Floats:
+    def by_text(self, values: Array) -> Array:
         return np.bincount(self.text, values, len(self.starts))[: len(self.starts)]
 
     def words(self, start: int, end: int) -> list[str]:
@@ -128,5 +128,5 @@ class Passages:
 
     @cached_property
     def word_rows(self) -> Ints:
-        """Like `rows`, but never `NONE` for what is no word, since nothing need be made up for it."""
+        """Like `rows`, but never `NONE` for what is no word: nothing need be made up for it."""
         return np.where(self.word_flags & glossary.NO_TERM, 0, self.rows)

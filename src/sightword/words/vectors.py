@@ -47,7 +47,8 @@ def mean_of_pieces(table: Floats, words: Sequence[str]) -> Floats:
     """For each word, the mean of its pieces' rows of `table`."""
     own = list(map(pieces, words))
     counts = np.fromiter(map(len, own), int, len(own))
-    return (summed(table[np.concatenate(own)], counts).T / counts.astype(np.float32)).T
+    sums = summed(table[np.concatenate(own)], counts)
+    return np.divide(sums.T, counts, dtype=np.float32).T
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,9 @@ class WordTable:
         """Unit vectors. `rows` are the words' own, or `NONE`."""
         vectors = unpacked(self.directions[rows])
         if len(unknown := np.flatnonzero(rows == NONE)):
-            vectors[unknown] = unit(mean_of_pieces(self._pieces, [words[at] for at in unknown]))
+            vectors[unknown] = unit(
+                mean_of_pieces(self._pieces, [words[at] for at in unknown.tolist()])
+            )
         return vectors
 
     @cached_property

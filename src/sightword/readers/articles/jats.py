@@ -15,7 +15,7 @@ _BLOCKS = {"p", "title", "list", "def-list", "disp-quote", "boxed-text", "fn", "
 _SILENT = {"object-id", "alt-text", "graphic", "inline-graphic", "annotation", "disp-formula"}
 _INLINE = {"bold", "italic", "sup", "sub", "sc", "underline", "xref", "named-content"}
 _ROOT = re.compile(
-    r"(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^>\[]|\[.*?\])*>|[^<])*+<(?:\w+:)?([\w-]+)", re.S
+    r"(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^>\[]|\[[^\]]*\])*+>|[^<])*+<(?:\w+:)?([\w-]+)", re.S
 )
 _LICENCE_URL = re.compile(r"https?://creativecommons\.org/[\w./-]*[\w/]")
 

@@ -48,11 +48,9 @@ def add_context(figures: Sequence[Figure], paragraphs: Iterable[Paragraph]) -> N
         if mentions := sorted([*finder.linked(paragraph), *finder.named(paragraph)]):
             bounds = [0, *sentence_ends(paragraph.text)]
             sentences = [" ".join(paragraph.text[a:b].split()) for a, b in pairwise(bounds)]
-            for at, figure in mentions:
-                if figure in found:
-                    found[figure][sentences[min(bisect_right(bounds, at), len(sentences)) - 1]] = (
-                        None
-                    )
+            for at, name in mentions:
+                if name in found:
+                    found[name][sentences[min(bisect_right(bounds, at), len(sentences)) - 1]] = None
     for figure in figures:
         figure.context += filter(None, found[figure.id])
 

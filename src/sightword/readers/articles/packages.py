@@ -104,7 +104,7 @@ def _zip_members(path: str, stack: ExitStack) -> Iterator[tuple[str, _Member]]:
 
 def _tar_members(path: str, stack: ExitStack) -> Iterator[tuple[str, _Member]]:
     # Articles and images each have a stream of their own, so that both only move forward.
-    texts, images = (stack.enter_context(tarfile.open(path)) for _ in range(2))
+    texts, images = (stack.enter_context(tarfile.open(path)) for _ in range(2))  # noqa: SIM115
     for info in texts:
         if info.size > MAX_MEMBER_BYTES:
             raise InputError(f"{info.name} is over the limit of {MAX_MEMBER_BYTES // 10**9} GB")

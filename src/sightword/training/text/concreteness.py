@@ -108,7 +108,7 @@ def fit_concreteness(
         return model
     features = [model.phrase_features(key, entries, words) for key, entries in usable.items()]
     ridge = Ridge(alpha=3).fit(features, [phrases[key] for key in usable])
-    weights, bias = ridge.coef_[None].astype(np.float32), np.float32([ridge.intercept_])
+    weights, bias = ridge.coef_[None].astype(np.float32), np.full(1, ridge.intercept_, np.float32)
     return replace(model, phrases=Network([weights], [bias]))
 
 

@@ -25,7 +25,7 @@ from sightword.words.candidates import Extractor
 from sightword.words.concreteness import Concreteness
 from sightword.words.glossary import Glossary
 
-FOLDS, STEPS = 5, 1500
+FOLDS, STEPS, MEMBERS = 5, 1100, 3
 PIXEL_HIDDEN, PIXEL_STEPS = 32, 1000
 # How often a term is drawn, against one that has only alt text to go by.
 SEEN, LABELLED = 18, 6
@@ -64,10 +64,14 @@ def train_visibility(
     folds = np.array([fold_of_book.get(group_of(record), -1) for record in records])[terms.record]
 
     def from_text(rows: Ints) -> Scorer:
-        start = scorers.new_scorer(terms.features, terms.vectors.shape[1], scorers.HIDDEN, random)
-        draws = np.repeat(rows, weights[rows])
-        return scorers.taught(
-            start, terms.features, terms.vectors, terms.targets, draws, STEPS, scorers.RATE, random
+        draws, width = np.repeat(rows, weights[rows]), terms.vectors.shape[1]
+        starts = [
+            scorers.new_scorer(terms.features, width, scorers.HIDDEN, random)
+            for _ in range(MEMBERS)
+        ]
+        inputs = (terms.features, terms.vectors, terms.targets)
+        return scorers.averaged(
+            [scorers.taught(s, *inputs, draws, STEPS, scorers.RATE, random) for s in starts]
         )
 
     held_out = cross_validated(folds, from_text, lambda scorer, rows: terms[rows].logits(scorer))

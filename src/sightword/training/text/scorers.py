@@ -1,6 +1,6 @@
 """Fits the rankers of terms: our network, and the paper's logistic regression and SVM."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +17,7 @@ from sightword.training.text.terms import Terms
 from sightword.visibility.features import PAPER
 from sightword.visibility.scoring import VISIBLE, Scorer
 
-HIDDEN, BATCH, RATE = 96, 512, 5e-3
+HIDDEN, BATCH, RATE = 64, 512, 5e-3
 # Noise on the inputs keeps the network from learning its few labels by heart.
 FEATURE_NOISE, VECTOR_NOISE = 0.3, 0.4
 PIXEL_NOISE = 0.5  # of those
@@ -60,6 +60,19 @@ def taught(
         return inputs, targets[rows, : len(start.network.biases[-1])], 0.0
 
     return replace(start, network=trained(start.network, batch, steps, rate, decay=1.0))
+
+
+def averaged(members: Sequence[Scorer]) -> Scorer:
+    """One wider network that gives the mean logits of several with one hidden layer."""
+    (first, last), (first_bias, last_bias) = (
+        zip(*(getattr(member.network, part) for member in members), strict=True)
+        for part in ("weights", "biases")
+    )
+    network = Network(
+        [np.vstack(first), np.hstack(last) / np.float32(len(members))],
+        [np.concatenate(first_bias), np.mean(last_bias, axis=0)],
+    )
+    return replace(members[0], network=network)
 
 
 def filled_in(targets: Floats, logits: Floats) -> Floats:

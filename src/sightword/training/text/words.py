@@ -86,7 +86,11 @@ def fit_pieces(words: Sequence[str], targets: Floats) -> Floats:
     own = [vectors.pieces(word) for word in words]
     counts = np.array([len(some) for some in own])
     shares = csr_matrix(
-        (np.repeat(1 / counts, counts), np.concatenate(own).astype(int), np.append(0, np.cumsum(counts))),
+        (
+            np.repeat(1 / counts, counts),
+            np.concatenate(own).astype(int),
+            np.append(0, np.cumsum(counts)),
+        ),
         (len(words), vectors.PIECES),
     )
     ridge = Ridge(alpha=0.05, fit_intercept=False, solver="sparse_cg", tol=1e-3)
