@@ -225,3 +225,23 @@ def test_real_packages_and_folders_have_their_images(data):
     found = list(read(data / "articles/packages", data / "articles/with-images"))
     assert len(found) == 28
     assert all(figure.article and figure.image and figure.licence for figure in found)
+
+
+def test_of_captions_in_two_languages_the_english_is_taken(figures):
+    both = '<caption xml:lang="pt"><p>Um cão.</p></caption><caption xml:lang="en"><p>A dog.</p>'
+    assert figures(f"<fig>{both}</caption></fig>")[0].caption == "A dog."
+
+
+def test_a_figure_of_another_article_is_no_mention(figures):
+    (figure,) = figures(f"<p>See Fig. 1 of Person et al. for zebras.</p>{fig(1)}")
+    assert figure.context == []
+
+
+def test_the_first_panel_does_not_doubt_what_the_second_shows(tmp_path, tagger):
+    (tmp_path / "g.001.jpg").write_bytes(COFFEE.read_bytes())
+    scores = []
+    for more in ("", '<graphic xlink:href="g.001"/>'):
+        (tmp_path / "a.xml").write_text(jats(fig(1, "Coffee (a) and a rocket (b).", more)))
+        terms = tagger.tag(next(read(tmp_path / "a.xml"))).terms
+        scores.append(max([t.visible for t in terms if t.term == "rocket"], default=0))
+    assert scores[0] < 0.5 < scores[1]

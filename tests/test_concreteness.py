@@ -77,3 +77,12 @@ def test_agreement_with_ratings_that_it_never_saw(rater, data):
     ratings = read_norms(str(data / "words/brysbaert.tsv.gz")).ratings
     pairs = [(rater.rate(word).concreteness, rating) for word, rating in ratings.items()]
     assert np.corrcoef(np.array(pairs).T)[0, 1] > 0.88
+
+
+def test_one_slip_does_not_set_the_scale_of_norms(tmp_path):
+    lines = [f"word{letter},{1.2 + at / 4}" for at, letter in enumerate("abcdefghijkl")]
+    (tmp_path / "n.csv").write_text("\n".join(["word,concreteness", *lines, "badger,49"]))
+    norms = read_norms(str(tmp_path / "n.csv"))
+    assert norms.scale == (1, 5)
+    assert "badger" in norms.errors[0]
+    assert "badger" not in norms.ratings

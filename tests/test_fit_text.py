@@ -186,3 +186,11 @@ def test_research_figures_that_it_never_saw(data):
     found = records(run("eval", data / "figures/articles-labelled.jsonl", "--no-baselines").stdout)
     auc = {r["method"]: r["auc"] for r in found if r["section"] == "visible_ranking"}
     assert auc["sightword, text and pixels"] > auc["sightword, text"] > auc["concreteness"] + 0.05
+
+
+def test_labels_that_no_text_has_teach_nothing(tmp_path):
+    table = write_rows(tmp_path / "t.jsonl", rows(lambda *_: {"keywords": ["Natural history"]}))
+    for command in (["fit", table, "-o", tmp_path / "m"], ["eval", table]):
+        result = run(*command)
+        assert result.returncode == 2
+        assert "holds one of their" in result.stderr

@@ -51,6 +51,9 @@ def test_the_papers_example(every):
         ("The Statue of Liberty, seen from a London bus", {"Statue of Liberty", "London bus"}),
         ("A crane lifts steel beams in Wales", {"crane", "steel beam", "Wales"}),
         ("A DOG ON THE BEACH", {"dog", "beach"}),
+        ("Photo by A. Person of a heron on a pier", {"heron", "pier"}),
+        ("Image courtesy of NASA shows a crater", {"crater"}),
+        ("Dogs don't chase the \ufb01sh along two axes", {"dog", "fish", "axis"}),
         ("Photo: A fig tree and a figure skater", {"fig tree", "figure skater"}),
     ],
 )
@@ -68,6 +71,7 @@ def test_terms_that_survive(every, caption, kept):
         ". Photo: A. Person/Agency",
         "(Person et al., 2010; Table 2). DOI: http://dx.doi.org/10.1/x",
         "© 2020 Some Press",
+        "(AP Photo/Some Person)",
     ],
 )
 def test_what_is_no_term(every, noise):
@@ -100,6 +104,9 @@ def test_one_thing_gives_one_term(default):
         "A lung without any cyst or tumour.",
         "The lung. The tumour is not visible.",
         "Lung with no evidence of tumour.",
+        "The tumour cannot be seen in the lung.",
+        "The tumour wasn\u2019t seen in the lung.",
+        "The lung doesn't contain a tumour.",
     ],
 )
 def test_what_is_denied_is_not_visible(every, caption):
@@ -214,3 +221,15 @@ def test_any_text_gives_the_same_alone_and_in_a_batch(unfiltered, batch):
         assert all(0 <= term.visible <= 1 and 0 <= term.keyword <= 1 for term in tags.terms)
         if record.candidates is not None:
             assert sorted(words(tags)) == sorted(record.candidates)
+
+
+def test_subject_headings_match_in_their_plain_order():
+    tagger = Tagger(use="text", vocabulary=["Infarction, Myocardial", "Cats (Domestic)", "Dogs"])
+    found = tagger.tag(Picture(caption="A myocardial infarction in two cats"))
+    assert set(words(found)) == {"Infarction, Myocardial", "Cats (Domestic)"}
+
+
+def test_a_labelled_translation_stands_in_for_a_foreign_caption(every):
+    terms = every("Um cão com uma bola na praia", context=["Figure 1. A dog on the beach."])
+    assert terms["dog"].evidence == ("caption",)
+    assert terms["dog"].visible > 0.5

@@ -51,6 +51,7 @@ class Picture:
         candidates: score exactly these terms, and no others.
         label, title, authors, doi, licence: of a figure and its article; they come back as given.
         article: set by a reader on a figure: the path of its article.
+        has_more_images: `image` is only the first of a figure's panels.
     """
 
     image: ImageSource | None = None
@@ -68,6 +69,7 @@ class Picture:
     doi: str | None = None
     licence: str | None = None
     article: str | None = field(default=None, compare=False)
+    has_more_images: bool = False
 
     def __post_init__(self) -> None:
         if self.box is not None:

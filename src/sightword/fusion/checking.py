@@ -13,7 +13,10 @@ def revise(findings: Findings, checked: Checked, scorer: Scorer) -> None:
     """A term that could not be checked keeps its scores."""
     terms = checked.terms
     logits = checked.logits(scorer, findings.features["denied"][terms])
-    findings.logits[terms] = logits
+    # What one panel lacks may be in the next.
+    is_partial = np.array([record.has_more_images for record in findings.proposals.records])
+    is_kept = is_partial[findings.proposals.record[terms], None] & (logits < findings.logits[terms])
+    findings.logits[terms] = np.where(is_kept, findings.logits[terms], logits)
     findings.is_confirmed[terms] = checked.is_confirmed & (
         sigmoid(logits[:, VISIBLE]) >= CONTENDING
     )

@@ -61,12 +61,27 @@ def read_norms(path: str) -> Norms:
     means = {word: math.fsum(own) / len(own) for word, own in given.items() if own}
     if not means:
         raise UsageError(errors[0] if errors else f"{path}: the table has no ratings")
-    least, most = min(means.values()), max(means.values())
-    low, high = next((s for s in _SCALES if s[0] <= least and most <= s[1]), (least, most))
+    for word in _slips(means):
+        errors.append(f"{path}: the rating of {word!r}, {means.pop(word):g}, is far off the scale")
+    low, high = _scale(list(means.values()))
     step = (HIGHEST - LOWEST) / (high - low or 1)
     return Norms(
         {w: LOWEST + step * (mean - low) for w, mean in means.items()}, (low, high), unrated, errors
     )
+
+
+def _scale(ratings: Sequence[float]) -> tuple[float, float]:
+    least, most = min(ratings), max(ratings)
+    return next((s for s in _SCALES if s[0] <= least and most <= s[1]), (least, most))
+
+
+def _slips(ratings: dict[str, float]) -> list[str]:
+    """One "49" for "4.9" must not set the scale of all the others."""
+    if len(ratings) < 10:
+        return []
+    ends = 1 + len(ratings) // 50
+    low, high = _scale(sorted(ratings.values())[ends:-ends])
+    return [w for w, value in ratings.items() if not 2 * low - high <= value <= 2 * high - low]
 
 
 def _columns(header: Sequence[str]) -> tuple[str, str] | None:

@@ -81,6 +81,8 @@ def _image_path(table: str, image: object) -> str:
 
 def _texts(fields: Mapping[str, Any], name: str) -> str | list[str] | None:
     value = fields.get(name)
+    if isinstance(value, list):
+        value = [text for text in value if text is not None]
     texts = value if isinstance(value, list) else [value]
     if value is not None and not all(isinstance(text, str) for text in texts):
         raise InputError(f"{name} must be a text or a list of texts")

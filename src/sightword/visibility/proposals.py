@@ -10,6 +10,7 @@ from sightword.arrays import Array, Bools, Ints
 from sightword.records import Picture
 from sightword.words import speech
 from sightword.words.candidates import Extractor, Mention
+from sightword.words.cleaning import LABEL
 from sightword.words.passages import Passages
 
 
@@ -39,6 +40,7 @@ class Proposals:
         self.passages = passages = Passages([text for text, _, _ in texts], extractor.glossary)
         self.owner, roles = np.array([text[1:] for text in texts], int).reshape(-1, 2).T
         self.is_caption, self.is_context = roles == 0, roles == 1
+        self._take_translations([text for text, _, _ in texts])
         found = extractor(passages)
         self.group_start, self.group_end = found.group_start, found.group_end
         is_prose = (self.is_caption | self.is_context)[passages.text[found.columns[2]]]
@@ -59,6 +61,13 @@ class Proposals:
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    def _take_translations(self, texts: Sequence[str]) -> None:
+        """Journals in other languages give the English caption, with its label, as context."""
+        is_foreign = self.by_record(self.is_caption & ~self.passages.is_english) > 0
+        for text in np.flatnonzero(self.is_context & is_foreign[self.owner]).tolist():
+            if LABEL.match(texts[text]):
+                self.is_caption[text], self.is_context[text] = True, False
 
     def _added(
         self, record: int, given: Sequence[tuple[str, int, int]], keys: Sequence[str], columns: Ints

@@ -12,7 +12,7 @@ from sightword.words import closed, glossary, speech
 # The paper's pattern, before its "of".
 _DEPICTION = re.compile(r"(photograph(ie|y)?|ct|view|scan|picture|image)s?").fullmatch
 _IS_DENIED = re.compile(closed.DENIED_BY).match
-_MAY_DENY = {"not", "cannot", "no", "never", "absent", "invisible", "undetectable", "omitted"}
+_MAY_DENY = {"not", "no", "never", "absent", "invisible", "undetectable", "omitted"}
 _IN_A_LIST = {"or", "nor", "of", "any", "other", "a", "an", "the", "with", "for"}
 
 
@@ -109,6 +109,7 @@ class Syntax:
         is_listing = passages.among(_IN_A_LIST) | (passages.classes <= speech.ADJECTIVE)
         denies = passages.among(closed.DENYING) & ~passages.has(glossary.CODE)
         denies &= ~np.roll(passages.among({"longer", "doubt", "more", "matter"}), -1)
+        denies |= passages.among(closed.DENYING_AFTER_NOT) & np.roll(passages.among({"not"}), 1)
         # In "no sign of cancer or cysts in the liver", the liver is there.
         is_barrier = ~is_listing & ~self._is_comma_before_or | passages.among({"with"}) | denies
         is_barrier &= ~(passages.has(glossary.PARTICIPLE) & np.roll(denies, 1))

@@ -16,7 +16,7 @@ class TextVocabulary:
         self._by_key: dict[str, list[str]] = {}
         self._by_sense: dict[int, list[str]] = {}
         for term in terms:
-            key = extractor.key(term.replace("_", " "))
+            key = extractor.key(_in_plain_order(term))
             self._by_key.setdefault(key, []).append(term)
             if key in dictionary.index:
                 sense = dictionary.likeliest(dictionary.index[key])
@@ -28,6 +28,9 @@ class TextVocabulary:
 
     def __call__(self, terms: Sequence[Found]) -> dict[str, Found]:
         best: dict[str, Found] = {}
+        heads = {term.key: term for term in terms if term.is_head}
+        # Whoever would list "infarction" lists the "myocardial infarction" that the text has.
+        terms = [_at_least(term, heads.get(term.head, term)) for term in terms]
         for found in sorted(terms, key=lambda term: -term.score):
             for listed, sense in self._matches(found):
                 best.setdefault(listed, replace(found, sense=sense))
@@ -38,3 +41,14 @@ class TextVocabulary:
         for sense in (found.sense, *found.ancestors) if found.is_head else ():
             if sense != NONE:
                 yield from ((listed, sense) for listed in self._by_sense.get(sense, ()))
+
+
+def _at_least(term: Found, head: Found) -> Found:
+    return replace(
+        term, visible=max(term.visible, head.visible), keyword=max(term.keyword, head.keyword)
+    )
+
+
+def _in_plain_order(heading: str) -> str:
+    """Subject headings are written "Infarction, Myocardial" and "Cats (Domestic)"."""
+    return " ".join(reversed(heading.partition(" (")[0].replace("_", " ").split(", ")))

@@ -128,8 +128,8 @@ def _download(what: str, part: Part) -> Iterator[int]:
         failures = 0 if _received(part) > before else failures + 1
         if failures == ATTEMPTS:
             raise ModelError(
-                f"could not download {what}: {cause}. "
-                "Run `sightword download` to go on from where it stopped."
+                f"could not download {what}: {cause.rstrip('.')}. `sightword download` tries "
+                "again, and keeps what has arrived. `--use text` needs no download."
             )
     with _partial(part).open("rb") as file:
         intact = hashlib.file_digest(file, "sha256").hexdigest() == part.sha256

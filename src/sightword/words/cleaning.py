@@ -1,6 +1,7 @@
 """Takes out of a caption what is not about the picture: credits, links and citations."""
 
 import re
+import unicodedata
 
 from sightword.words.closed import FUNCTION_WORDS, REFERENCE
 
@@ -12,10 +13,14 @@ _CREDIT = (
     r"|(?:reproduced|reprinted|adapted|modified|redrawn|used) (?:from|with permission)\b"
     r"|sources?:|doi:|scale[ -]bars?\b"
 )
+_AGENCY = r"(?:AP(?: Photo)?|AFP|EPA|Reuters|Getty(?: Images)?|Alamy|Shutterstock|Unsplash|Flickr)"
+# Where the caption goes on after a credit: "Photo by Jane Doe of a heron".
+_GOES_ON = r"(?-i:(?:,|(?<!courtesy) of) (?:an?|the) [a-z]| show(?:s|ing) )"
 # In brackets, or from the start of a sentence to its end. A full stop after an initial is no end.
 _CREDITS = re.compile(
     rf"[(\[] ?(?:{_CREDIT}|credit\b)(?:[^()\[\]]|\([^()]{{0,200}}\)){{0,600}}+[)\]]?"
-    rf"|(?P<stop>[.;!?|]) ?(?:{_CREDIT})(?:[^.;]|(?<=\b\w)\.|\.(?! )){{0,300}}+"
+    rf"|\((?:{_AGENCY} ?/[^()]{{1,60}}|[^()]{{1,60}}/ ?{_AGENCY})\)"
+    rf"|(?P<stop>[.;!?|]) ?(?:{_CREDIT})(?:(?!{_GOES_ON})[^.;]|(?<=\b\w)\.|\.(?! )){{0,300}}+"
     r"|©(?:[^.;|]|(?<=\b\w)\.){0,100}+|, (?:photo(?:graph)? by|courtesy of) [^.;]{0,100}",
     re.IGNORECASE,
 )
@@ -23,12 +28,27 @@ _CREDITS = re.compile(
 _SIGNS_OF_CREDIT = (
     *(":", "©", "credit", "courtesy", "copyright", "cale bar", "cale-bar", "permission"),
     *("to by", "ph by", "e by", "s by", "on by", "g by", "p by", "ken by", "ded by"),
+    *(
+        "(ap",
+        "afp",
+        "epa/",
+        "/epa",
+        "/ap",
+        "reuters",
+        "getty",
+        "alamy",
+        "stock)",
+        "splash",
+        "flickr",
+    ),
     *("ced from", "nted from", "pted from", "fied from", "wn from"),
 )
 # "Photo: A dog on a beach" is a caption, and "Photo: Jane Doe" a credit.
-_LEAD_IN = re.compile(
-    rf"(?:(?i:fig(?:ure)?)\.? ?\d+[.:]? (?=[A-Z])|(?i:{_MEDIUM}): (?=.{{0,30}} [a-z]{{2}}))"
-)
+LABEL = re.compile(r"(?i:fig(?:ure)?)\.? ?\d+[.:]? (?=[A-Z])")
+_LEAD_IN = re.compile(rf"{LABEL.pattern}|(?i:{_MEDIUM}): (?=[^./]{{0,30}} [a-z]{{2}})")
+_CONTRACTED = re.compile(r"(?:\b(ca|wo|sha)n['\u2019]t|n['\u2019]t|(?<=\bcan)not)\b", re.IGNORECASE)
+_IN_FULL = {"ca": "can", "wo": "will", "sha": "shall"}
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
 _PANEL = r"\(?[A-Za-z]\b\)?"
 _PLACE = rf"[A-Z]?\d+(?:\.\d+)?(?: ?{_PANEL})?"
 _PLACES = rf"\.? ?{_PLACE}(?:(?: ?[-,\u2013\u2014&] ?| and )(?:{_PLACE}|{_PANEL}))*"
@@ -50,6 +70,10 @@ _MAY_CITE = re.compile(rf" (?:et al|{_YEAR})").search
 
 def cleaned(text: str) -> str:
     text = " ".join(text.split())
+    if not text.isascii():
+        text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    if "n't" in text or "annot " in text or "n\u2019t" in text:
+        text = _CONTRACTED.sub(lambda at: f"{_IN_FULL.get((at[1] or '').lower(), '')} not", text)
     if lead_in := _LEAD_IN.match(text):
         text = text[lead_in.end() :]
     lower = text.lower()

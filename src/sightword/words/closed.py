@@ -67,6 +67,8 @@ POINTING = _set(
     "relative representative respective second selected significant similar specific third "
     "total typical various"
 )
+# In a caption these are far likelier than "ax".
+SINGULARS = {"axes": "axis"}
 # Endings that show a word to be a plural, although no dictionary has it.
 PLURALS = ("cytes", "blasts", "somes", "ases", "tions", "ments", "ers", "ors", "icles", "tubes")
 
@@ -89,9 +91,10 @@ ABBREVIATIONS = _set(
 
 # "No tumour was seen", "the tumour was not seen".
 DENYING = _set("no without absence lack lacks lacking lacked neither devoid")
+DENYING_AFTER_NOT = _set("contain show have reveal include demonstrate detect find see observe")
 DENIED_BY = (
-    r"(?:\( |, )?(?:(?:is|are|was|were|has|have|had|can|could|cannot) )*"
-    r"(?:(?:not|cannot|no longer|never) (?:be |been )?(?:\w+ly )?"
+    r"(?:\( |, )?(?:(?:is|are|was|were|has|have|had|can|could) )*"
+    r"(?:(?:not|no longer|never) (?:be |been )?(?:\w+ly )?"
     r"(?:seen|shown|visible|present|observed|detected|found|pictured|evident|identified|noted)\b"
     r"(?! (?:until|before))|(?:\w+ly )?(?:absent|invisible|undetectable|omitted)\b)"
 )

@@ -43,7 +43,7 @@ class Concreteness:
         if key in self.rated:
             return self.rated[key], True
         entries = entries_of(key, words)
-        if not entries:
+        if not entries or not any(map(str.isalpha, key)):
             return None
         if key in words.table.index:
             return float(self.table[words.table.index[key]]) / STEPS, False

@@ -107,7 +107,7 @@ class Glossary:
         english, index = self.english, self.table.index
         lemma = english.singular(word)
         if word in english.irregular:
-            return lemma
+            return closed.SINGULARS.get(word, lemma)
         # "crosses" is more likely of "cross" than of "crosse".
         is_ambiguous = word.endswith(("sses", "ches", "shes", "xes")) and word[:-2] in english.nouns
         if is_ambiguous and self._commonness(word[:-2]) > self._commonness(lemma) + 10:

@@ -27,6 +27,7 @@ class Figure:
     links: list[str]
     licence: str | None = None
     context: list[str] = field(default_factory=list)
+    has_more_images: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class Article:
                 doi=self.doi,
                 licence=figure.licence or self.licence,
                 article=path,
+                has_more_images=figure.has_more_images,
             )
 
 

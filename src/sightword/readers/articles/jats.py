@@ -9,6 +9,7 @@ from sightword.readers.articles.article import Article, Figure
 from sightword.readers.articles.mentions import LEADING_LABEL, Link, Paragraph, add_context
 
 _HREF = "{http://www.w3.org/1999/xlink}href"
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 # What stands inside a paragraph without being part of its sentences.
 _FLOATS = {"fig", "fig-group", "table-wrap", "table-wrap-group", "supplementary-material", "media"}
 _BLOCKS = {"p", "title", "list", "def-list", "disp-quote", "boxed-text", "fn", "sec", "license-p"}
@@ -52,7 +53,7 @@ def _article(root: Element, taken: set[str]) -> Article:
     return Article(
         figures,
         title=_text(about.find("title-group/article-title")),
-        authors=list(dict.fromkeys(filter(None, map(_author, about.iterfind("*/contrib"))))),
+        authors=_authors(about),
         doi=_text(about.find("article-id[@pub-id-type='doi']")),
         licence=_licence(about),
         links=[link for graphic in graphics if (link := graphic.get(_HREF))],
@@ -72,7 +73,7 @@ def _free_id(given: str | None, taken: set[str]) -> str:
 def _figure(element: Element, figure_id: str) -> Figure:
     holders = [element, *element.iterancestors("fig-group")]
     label = next(filter(None, (_text(holder.find("label")) for holder in holders)), None)
-    parts = (part for holder in holders[::-1] for part in holder.iterfind("caption"))
+    parts = (part for holder in holders[::-1] for part in _in_english(holder.findall("caption")))
     caption = " ".join(_as_sentences([text for part in parts for text in _blocks(part)]))
     if repeated := LEADING_LABEL.match(caption):
         label, caption = label or repeated[1], caption[repeated.end() :]
@@ -86,7 +87,13 @@ def _figure(element: Element, figure_id: str) -> Figure:
         [link for graphic in graphics if (link := graphic.get(_HREF))],
         licence=next(filter(None, map(_licence, [*graphics, *holders])), None),
         context=[text for text in credits if LEADING_LABEL.match(text)],
+        has_more_images=len(element.findall("graphic")) > 1,
     )
+
+
+def _in_english(versions: list[Element]) -> list[Element]:
+    """Or else all of them."""
+    return [v for v in versions if v.get(_LANGUAGE, "").lower().startswith("en")] or versions
 
 
 def _blocks(caption: Element) -> list[str]:
@@ -163,6 +170,14 @@ def _is_raised_citation(element: Element) -> bool:
 
 def _without_preamble(tex: str) -> str:
     return tex.rpartition(r"\begin{document}")[2].partition(r"\end{document}")[0].strip("$ \n")
+
+
+def _authors(about: Element) -> list[str]:
+    """Two may share a name, but a later group only lists them again."""
+    names: list[str] = []
+    for group in about:
+        names += [n for n in map(_author, group.iterfind("contrib")) if n and n not in names]
+    return names
 
 
 def _author(contributor: Element) -> str | None:

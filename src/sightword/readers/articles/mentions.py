@@ -19,6 +19,10 @@ _NAMED = re.compile(
     rf"(?:(?:{_DASH}|\s*(?:,|&|,? and)\s*){_NUMBER}{_PANELS})*)(?!{_DASH}(?:figure|source|video))",
     re.IGNORECASE,
 )
+# "Fig. 4 of Smith et al." is another article's.
+_IS_CITED = re.compile(
+    r" (?:of|in|from) (?:[A-Z][\w-]+ (?:et al|and|&|\(?\d{4})|[Rr]ef\b|\[\d)"
+).match
 _STEP = re.compile(rf"({_DASH})?(\d+)")
 _IS_DASH = re.compile(rf"{_PANELS}{_DASH}(?:{_FIGURE})?", re.IGNORECASE).fullmatch
 _PLAIN_LABEL = re.compile(rf"(?:{_FIGURE})?(\d{{1,3}})\W*", re.IGNORECASE)
@@ -84,6 +88,8 @@ class _Finder:
 
     def named(self, paragraph: Paragraph) -> Iterator[tuple[int, str]]:
         for match in _NAMED.finditer(paragraph.text):
+            if _IS_CITED(paragraph.text, match.end()):
+                continue
             numbers: list[int] = []
             for dash, number in _STEP.findall(match[1]):
                 numbers += range(numbers[-1] + 1, int(number) + 1) if dash else [int(number)]

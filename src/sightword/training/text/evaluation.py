@@ -13,7 +13,7 @@ from sightword.model import Model
 from sightword.training.text import measures, scorers
 from sightword.training.text.collection import Collection
 from sightword.training.text.fitting import FOLDS, LEAST_FIGURES, Learner, labels_of
-from sightword.training.text.labels import TASKS
+from sightword.training.text.labels import TASKS, USABLE
 from sightword.training.text.pixels import check_pictures
 from sightword.training.text.terms import Terms, cross_validated, folds_of, tabulate
 from sightword.visibility.features import PAPER
@@ -64,10 +64,8 @@ class Evaluation:
         terms = tabulate(
             collection.records, collection.marks, collection.extractor, corpus, concreteness
         )
-        if terms is None:
-            raise UsageError(
-                "nothing to score: no record has English text and visible, keywords or alt"
-            )
+        if terms is None or not terms.labelled_records:
+            raise UsageError(f"nothing to score: no records have {USABLE}")
         return terms
 
     @cached_property

@@ -10,11 +10,12 @@ from sightword.arrays import Bools, Floats, Ints
 from sightword.errors import UsageError
 from sightword.model import Model
 from sightword.options import Classifier, Training
+from sightword.progress import say
 from sightword.records import Picture
 from sightword.training.text import scorers
 from sightword.training.text.collection import Collection
 from sightword.training.text.counting import count_terms
-from sightword.training.text.labels import TASKS
+from sightword.training.text.labels import TASKS, USABLE
 from sightword.training.text.measures import ranking_figures
 from sightword.training.text.pixels import check_pictures
 from sightword.training.text.terms import Terms, cross_validated, folds_of, tabulate
@@ -59,11 +60,14 @@ class Learner:
 
         records, concreteness = collection.records, self.base.concreteness
         terms = tabulate(records, collection.marks, extractor, model.corpus, concreteness)
-        if terms is None or len(terms.by_record) < LEAST_FIGURES:
+        usable = terms.labelled_records if terms else 0
+        if terms is None or usable < LEAST_FIGURES:
             raise UsageError(
-                f"too little to learn from: {len(terms.by_record) if terms else 0} figures with "
-                f"English text and visible, keywords or alt, and {LEAST_FIGURES} are needed"
+                f"too little to learn from: {usable} figures with {USABLE}, and {LEAST_FIGURES} "
+                "are needed. For headings that the text lacks, use `tag --vocabulary`"
             )
+        if usable < len(records):
+            say(f"Only {usable:,} of {len(records):,} labelled figures have {USABLE}.")
         folds = folds_of(collection.groups, FOLDS, self.random)[terms.record]
         before, after = terms.logits(old.from_text), self.cross_validated(terms, folds)
         scorer = self.scorer(terms)

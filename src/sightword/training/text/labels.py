@@ -14,6 +14,7 @@ from sightword.words import speech
 from sightword.words.candidates import Extractor
 
 TASKS = ("visible", "keywords")
+USABLE = "English text that holds one of their visible, keywords or alt"
 # What a label means for a term that the labeller was not shown: for a longer phrase that ends in
 # it, and for its own head. A "tiger shark" makes "shark" visible, but hardly a keyword.
 _LONGER, _HEAD = {"visible": 1.0, "keywords": 0.8}, {"visible": 1.0, "keywords": 0.3}
@@ -65,7 +66,10 @@ def targets(proposals: Proposals, marks: Sequence[Marks]) -> dict[str, Floats]:
         shown = {proposals.keys[term] for term in proposals.given.get(record, ())}
         for task in own.lists:
             chosen = own.union(task)
-            found[task][terms.start : terms.stop] = [_target(k, chosen, shown, task) for k in keys]
+            values = [_target(key, chosen, shown, task) for key in keys]
+            # Labels that are all from outside the text, as subject headings, say nothing of it.
+            if any(values) or not chosen:
+                found[task][terms.start : terms.stop] = values
         if own.alt is not None:
             found["alt"][terms.start : terms.stop] = [k.rpartition(" ")[2] in own.alt for k in keys]
     return found

@@ -50,6 +50,10 @@ class Terms:
     def logits(self, scorer: Scorer) -> Floats:
         return unless_denied(scorer(self.features, self.vectors), self.features["denied"])
 
+    @property
+    def labelled_records(self) -> int:
+        return len(np.unique(self.record[~np.isnan(self.targets).all(axis=1)]))
+
     @cached_property
     def by_record(self) -> list[slice]:
         bounds = [0, *(np.flatnonzero(np.diff(self.record)) + 1).tolist(), len(self)]
