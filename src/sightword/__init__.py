@@ -8,16 +8,20 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from sightword.errors import ModelError, SightwordError, UsageError
+from sightword.errors import LibraryError, ModelError, SightwordError, UsageError
 
 if TYPE_CHECKING:
+    from sightword.library import Library
     from sightword.rater import Rater
     from sightword.readers import read
-    from sightword.records import Picture, Rating, Tags, Term
+    from sightword.records import Change, Picture, Rating, Tags, Term
     from sightword.tagger import Tagger
 
 __version__ = "0.1.0.dev0"
 __all__ = [
+    "Change",
+    "Library",
+    "LibraryError",
     "ModelError",
     "Picture",
     "Rater",
@@ -32,6 +36,8 @@ __all__ = [
 
 # Imported on first use, so that `sightword --help` does not wait for numpy and OpenVINO.
 _HOMES = {
+    "Change": "records",
+    "Library": "library",
     "Picture": "records",
     "Rater": "rater",
     "Rating": "records",

@@ -13,5 +13,9 @@ class InputError(SightwordError):
     """One picture or row is bad. It becomes that record's `error`, and the run goes on."""
 
 
+class LibraryError(SightwordError):
+    """The library's file is missing, damaged, of a newer format, or cannot be written."""
+
+
 class ModelError(SightwordError):
     """The encoder or a model folder cannot be fetched or used."""

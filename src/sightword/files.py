@@ -1,4 +1,4 @@
-"""Where sightword keeps its cache, and how it replaces a file or folder without half-writes."""
+"""Where sightword keeps its data and cache, and how it replaces files without half-writes."""
 
 import os
 import shutil
@@ -13,6 +13,12 @@ from sightword.errors import ModelError, SightwordError, UsageError
 
 # What file managers leave in any folder that they show.
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+def data_folder() -> Path:
+    """For what cannot be computed again, and so must never be in the cache."""
+    home = os.environ.get("SIGHTWORD_HOME")
+    return Path(home).expanduser() if home else platformdirs.user_data_path("sightword")
 
 
 def cache_folder(name: str) -> Path:

@@ -10,21 +10,24 @@ from sightword.errors import InputError
 Element: TypeAlias = etree._Element
 
 
-def parse_xml(content: bytes) -> Element:
-    """The root, with named entities such as `&nbsp;` turned into text."""
-    parser = etree.XMLParser(
-        resolve_entities=False, load_dtd=False, no_network=True, remove_pis=True
-    )
+def parse_document(content: bytes) -> Element:
+    """The root, with all that the file has, to be written out again."""
+    parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True)
     try:
-        root = etree.fromstring(content, parser)
+        return etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
         raise InputError(f"not well-formed XML: {error.msg}") from error
+
+
+def parse_xml(content: bytes) -> Element:
+    """The root, with only elements and text. Named entities such as `&nbsp;` become text."""
+    root = parse_document(content)
     if entities := list(root.iter(etree.Entity)):
         declared = _declared(root)
         for entity in entities:
             name = str(entity.text)[1:-1]
             entity.tail = (declared.get(name) or html5.get(f"{name};", " ")) + (entity.tail or "")
-    etree.strip_elements(root, etree.Entity, etree.Comment, with_tail=False)
+    etree.strip_elements(root, etree.Entity, etree.Comment, etree.PI, with_tail=False)
     return root
 
 

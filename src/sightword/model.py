@@ -80,6 +80,11 @@ class Model:
             with self._reading(name):
                 self._checked(name)
 
+    @property
+    def version(self) -> int:
+        """The same for two folders with the same content."""
+        return zlib.crc32(repr(sorted(self._checksums.items())).encode())
+
     @cached_property
     def naming(self) -> NamingModel:
         return typing.cast(NamingModel, self._load(NamingModel, "naming"))

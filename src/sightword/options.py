@@ -12,6 +12,8 @@ ERRORS_SHOWN = 20
 
 Use = Literal["auto", "pixels", "text"]
 People = Literal["any", "neutral"]
+Kind = Literal["photo", "drawing", "chart", "map", "micrograph", "scan", "screenshot"]
+Program = Literal["lightroom", "darktable", "digikam", "immich"]
 Task = Literal["naming", "visibility"]
 Classifier = Literal["svm", "logistic"]
 Training = Literal["adapt", "scratch", "paper"]
@@ -24,6 +26,11 @@ def check_options(top: object, min_score: object, use: object, people: object) -
         raise UsageError(f"top must be a whole number from 1, not {top!r}")
     if not isinstance(min_score, Real) or not 0 <= float(min_score) <= 1:
         raise UsageError(f"min-score must be from 0 to 1, not {min_score!r}")
-    for name, value, choices in (("use", use, get_args(Use)), ("people", people, get_args(People))):
-        if value not in choices:
-            raise UsageError(f"{name} must be {' or '.join(choices)}, not {value!r}")
+    check_choice("use", use or "", Use)
+    check_choice("people", people or "", People)
+
+
+def check_choice(name: str, value: object, choices: object) -> None:
+    """`choices` is a `Literal`. None passes, as no choice."""
+    if value is not None and value not in get_args(choices):
+        raise UsageError(f"{name} must be {' or '.join(get_args(choices))}, not {value!r}")

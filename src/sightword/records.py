@@ -240,4 +240,20 @@ class Rating:
         return {k: v for k, v in vars(self).items() if v is not None or k != "error"}
 
 
+@dataclass(frozen=True)
+class Change:
+    """What `write` or `undo` did to one file, or why it did not.
+
+    Attributes:
+        file: a sidecar, or a picture whose keywords are inside it.
+        action: "created", "changed" or "deleted". None with an `error`.
+    """
+
+    file: str | None
+    action: str | None = None
+    added: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    error: str | None = None
+
+
 _ALWAYS = {"id", "caption", "context", "kind", "error", "terms"}

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from PIL import Image
 from threadpoolctl import ThreadpoolController
 
-from sightword.arrays import Floats
 from sightword.describer import Choices, Describer, Description
 from sightword.errors import InputError, UsageError
 from sightword.model import Model
@@ -18,8 +18,8 @@ from sightword.parallel import cores, map_in_order
 from sightword.records import ImageSource, Picture, Tags
 from sightword.vision.captions import with_embedded_caption
 from sightword.vision.decoding import decode
-from sightword.vision.encoder import PictureEncoder
-from sightword.words.wordlist import clean_terms, read_terms
+from sightword.vision.encoder import Encoded, PictureEncoder
+from sightword.words.wordlist import keyword_paths, main_terms
 
 # A batch ends at so many pictures, records or characters of text.
 BATCH, BATCH_RECORDS, BATCH_CHARACTERS = 8, 512, 150_000
@@ -35,9 +35,11 @@ class _Job:
     record: Picture
     image_name: str | None
     pixels: Picture | None = None
-    vector: Floats | None = None
-    blank: bool = False
-    error: str | None = None
+    encoded: Encoded = field(default_factory=Encoded)
+
+    @property
+    def error(self) -> str | None:
+        return self.encoded.error
 
 
 class Tagger:
@@ -62,7 +64,7 @@ class Tagger:
 
     def __init__(
         self,
-        model: str | os.PathLike[str] | None = None,
+        model: str | os.PathLike[str] | Model | None = None,
         *,
         top: int = TOP,
         min_score: float = MIN_SCORE,
@@ -72,13 +74,9 @@ class Tagger:
         explain: bool = False,
     ) -> None:
         check_options(top, min_score, use, people)
-        own_terms = None
-        if isinstance(vocabulary, str | os.PathLike):
-            own_terms = read_terms(vocabulary)
-        elif vocabulary is not None:
-            own_terms = clean_terms(vocabulary)
+        own_terms = None if vocabulary is None else main_terms(keyword_paths(vocabulary))
         choices = Choices(top, min_score, people == "neutral", own_terms, explain)
-        self._describer = Describer(Model(model), choices)
+        self._describer = Describer(model if isinstance(model, Model) else Model(model), choices)
         self._encoder = PictureEncoder()
         self._use = use
 
@@ -90,9 +88,26 @@ class Tagger:
         """Tag many pictures on all cores: lazily, in order, and one result for each."""
         if isinstance(pictures, str | bytes | os.PathLike | Picture):
             raise UsageError("tag_all takes many pictures: use tag(picture) or tag_all(read(path))")
+        return (tags for tags, _ in self.tag_and_embed(pictures))
+
+    def tag_and_embed(
+        self, pictures: "Iterable[Picture | ImageSource]"
+    ) -> Iterator[tuple[Tags, Encoded]]:
+        """Like `tag_all`, with each picture's embedding."""
         batches = self._batches(pictures)
         encoded = batches if self._use == "text" else map_in_order(self._encode, batches, cores())
-        return (tags for jobs in encoded for tags in self._describe(jobs))
+        for jobs in encoded:
+            yield from zip(self._describe(jobs), (job.encoded for job in jobs), strict=True)
+
+    def tag_embedded(self, records: Sequence[Picture], encoded: Sequence[Encoded]) -> list[Tags]:
+        """Tag records from the embeddings that `tag_and_embed` gave, without their pixels."""
+        return self._describe(
+            [_Job(r, r.image_name, None, e) for r, e in zip(records, encoded, strict=True)]
+        )
+
+    def one_thread(self) -> AbstractContextManager[object]:
+        """For arithmetic between batches: idle BLAS threads would spin on the encoder's cores."""
+        return self._blas.limit(limits=1)
 
     def _accept(self, source: "Picture | ImageSource") -> _Job:
         picture = source if isinstance(source, Picture) else Picture(source)
@@ -103,14 +118,14 @@ class Tagger:
             raise UsageError(f"a picture is a path, bytes, a PIL image or an array, not a {kind}")
         if self._use != "pixels":
             picture = with_embedded_caption(picture)
-        job = _Job(picture, picture.image_name, error=picture.error)
+        job = _Job(picture, picture.image_name, encoded=Encoded(error=picture.error))
         if picture.image is not None and picture.path is None:
             job.record = replace(picture, image=None)
         try:
             if not job.error:
                 job.pixels = self._pixels(picture)
         except InputError as error:
-            job.error = str(error)
+            job.encoded.error = str(error)
         return job
 
     def _pixels(self, picture: Picture) -> Picture | None:
@@ -148,8 +163,7 @@ class Tagger:
         pending = [(job, job.pixels) for job in jobs if job.pixels]
         results = self._encoder.encode([pixels for _, pixels in pending], alone)
         for (job, _), result in zip(pending, results, strict=True):
-            job.pixels, job.vector, job.blank = None, result.vector, result.blank
-            job.error = result.error
+            job.pixels, job.encoded = None, result
         return jobs
 
     def _describe(self, jobs: Sequence[_Job]) -> list[Tags]:
@@ -157,10 +171,11 @@ class Tagger:
         records = [job.record for job in good]
         if self._use == "pixels":
             records = [replace(record, caption=None, context=()) for record in records]
-        # The cores are the encoder's: idle BLAS threads would spin on them.
-        with self._blas.limit(limits=1):
+        with self.one_thread():
             described = iter(
-                self._describer(records, [j.vector for j in good], [j.blank for j in good])
+                self._describer(
+                    records, [j.encoded.vector for j in good], [j.encoded.blank for j in good]
+                )
             )
         return [_tags(job, Description() if job.error else next(described)) for job in jobs]
 

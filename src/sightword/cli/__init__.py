@@ -14,6 +14,7 @@ from sightword.cli.concreteness import concreteness
 from sightword.cli.download import download
 from sightword.cli.evaluate import evaluate
 from sightword.cli.fit import fit
+from sightword.cli.library import excluded_as_words, find, index, undo, write
 from sightword.cli.tag import tag
 from sightword.errors import SightwordError
 
@@ -28,6 +29,8 @@ app.command()(concreteness)
 app.command()(fit)
 app.command("eval")(evaluate)
 app.command()(catalogue)
+for command in (index, find, write, undo):
+    app.command()(command)
 app.command()(download)
 
 
@@ -53,12 +56,13 @@ def main() -> None:
     # Pillow warns of odd metadata, which neither stops us nor names the file.
     warnings.filterwarnings("ignore", module=r"PIL\.")
     # Read when numpy is first imported; starting its threads would only cost time.
-    if sys.argv[1:2] == ["tag"]:
+    if sys.argv[1:2] in (["tag"], ["index"], ["write"], ["find"]):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         # Tagging makes many small objects and few cycles: looking for those took a tenth of it.
         gc.set_threshold(50_000)
     try:
-        app(prog_name="sightword")
+        is_find = sys.argv[1:2] == ["find"]
+        app(excluded_as_words(sys.argv[1:]) if is_find else None, prog_name="sightword")
     except KeyboardInterrupt:
         sys.exit(130)
     except SightwordError as error:

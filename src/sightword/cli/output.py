@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -57,6 +58,14 @@ def check_destination(path: Path, inputs: Iterable[str | Path]) -> None:
         raise UsageError(f"cannot write {path}: the folder {path.parent} does not exist")
     if not os.access(path if path.exists() else path.parent, os.W_OK):
         raise UsageError(f"cannot write {path}: permission denied")
+
+
+def say_skipped(skipped: Counter[str]) -> None:
+    from sightword.progress import say
+
+    if skipped:
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in skipped.most_common(6))
+        say(f"Other files skipped: {skipped.total():,} ({kinds})")
 
 
 def prepare_stdout() -> None:

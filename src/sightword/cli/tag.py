@@ -81,9 +81,7 @@ def tag(
         WRITERS[output_format](tally.watch(tagger.tag_all(pictures)), stream, explain)
         stream.flush()
 
-    if skipped:
-        kinds = ", ".join(f"{count:,} {kind}" for kind, count in skipped.most_common(6))
-        progress.say(f"Other files skipped: {skipped.total():,} ({kinds})")
+    out.say_skipped(skipped)
     if not tally.records:
         progress.say("No pictures or figures were found.")
     if use == "text" and tally.without_text:

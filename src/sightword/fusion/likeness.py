@@ -108,6 +108,12 @@ class Likeness:
             vectors[outside] = self._encoded([recipe.prompt(keys[at]) for at in outside.tolist()])
         return vectors
 
+    def of_text(self, text: str) -> tuple[Floats, float, float]:
+        """Its vector, and the mean and deviation of its cosine with other pictures."""
+        (vector,) = store.text_embeddings([recipe.prompt(text)], self._encoder)
+        others = self._other_pictures @ vector
+        return vector, float(others.mean()), float(others.std())
+
     def _encoded(self, texts: list[str]) -> Floats:
         if self._encoder:
             try:

@@ -47,6 +47,14 @@ def read(
     return (picture for path in paths for picture in _read_one(path, reading))
 
 
+def is_table(path: str) -> bool:
+    return _suffix(path) in _TABLES and not Path(path).is_dir()
+
+
+def _suffix(path: str) -> str:
+    return Path(path.lower().removesuffix(".gz")).suffix
+
+
 def _read_one(path: str, reading: Reading) -> Iterator[Picture]:
     name = path.lower()
     try:
@@ -56,7 +64,7 @@ def _read_one(path: str, reading: Reading) -> Iterator[Picture]:
             yield from files.read_article(path, reading)
         elif name.endswith(packages.SUFFIXES):
             yield from packages.read_package(path, reading)
-        elif table := _TABLES.get(Path(name.removesuffix(".gz")).suffix):
+        elif table := _TABLES.get(_suffix(path)):
             yield from table(path)
         else:
             yield Picture(path)

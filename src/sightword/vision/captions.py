@@ -1,20 +1,15 @@
 """The caption that is embedded in a picture's file: in XMP, IPTC or EXIF."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
-
-from PIL import ExifTags, Image, IptcImagePlugin
 
 from sightword.errors import InputError
 from sightword.markup import parse_xml
 from sightword.records import Picture, is_part
-from sightword.vision.decoding import header
+from sightword.vision.metadata import embedded_in
 
 _DESCRIPTION = "{http://purl.org/dc/elements/1.1/}description"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
-_IPTC_CAPTION = (2, 120)
 # What cameras, phones and programs write where a caption belongs.
 _BOILERPLATE = re.compile(
     r"(?:[\w-]+ ){0,3}digital (?:still )?camera|<[^<>]*>|sony dsc|sanyo|samsung(?: \S*\d\S*)?"
@@ -34,32 +29,19 @@ def with_embedded_caption(picture: Picture) -> Picture:
         return picture
     if any(map(str.strip, picture.captions)):
         return picture
-    caption = None
-    # Broken metadata is no reason to refuse good pixels; a broken file is for the decoder to name.
-    with suppress(Exception), header(picture.image) as image:
-        caption = next(filter(None, (_if_a_caption(text, image) for text in _texts(image))), None)
+    found = embedded_in(picture.image)
+    texts = (_from_xmp(found.xmp), found.caption, found.description)
+    caption = next(
+        (text for text in map(str.strip, texts) if _is_a_caption(text, found.camera)), None
+    )
     return replace(picture, caption=caption) if caption else picture
 
 
-def _texts(image: Image.Image) -> Iterator[str]:
-    if packet := image.info.get("xmp"):
-        with suppress(InputError):
-            yield _from_xmp(packet if isinstance(packet, bytes) else packet.encode())
-    with suppress(SyntaxError, OSError, IndexError):
-        iptc = IptcImagePlugin.getiptcinfo(image) or {}  # type: ignore[arg-type]
-        if isinstance(caption := iptc.get(_IPTC_CAPTION), bytes):
-            yield _decoded(caption)
-    if isinstance(caption := _exif(image).get(ExifTags.Base.ImageDescription), str):
-        yield _decoded(caption.encode("latin-1"))  # as Pillow decoded it
-
-
-def _exif(image: Image.Image) -> Image.Exif:
-    # To look for more of it, Pillow would decode the whole of a PNG.
-    return Image.Image.getexif(image)
-
-
 def _from_xmp(packet: bytes) -> str:
-    root = parse_xml(packet.rstrip(b"\0 \r\n"))
+    try:
+        root = parse_xml(packet or b"<none/>")
+    except InputError:
+        return ""
     by_language = {
         item.get(_LANGUAGE, "x-default").partition("-")[0].lower(): item.text
         for description in root.iter(_DESCRIPTION)
@@ -74,26 +56,9 @@ def _from_xmp(packet: bytes) -> str:
     )
 
 
-def _decoded(text: bytes) -> str:
-    """IPTC and EXIF hold UTF-8 or Windows' Latin-1, and seldom say which."""
-    try:
-        return text.decode()
-    except UnicodeDecodeError:
-        return text.decode("cp1252", "replace")
-
-
-def _if_a_caption(text: str, image: Image.Image) -> str | None:
-    text = text.replace("\0", " ").strip()
+def _is_a_caption(text: str, camera: str) -> bool:
     if len(text) > _LONGEST_BOILERPLATE:
-        return text
-    if _BOILERPLATE.fullmatch(" ".join(text.split())):
-        return None
-    exif = _exif(image)
-    camera = (
-        f"{exif.get(ExifTags.Base.Make)} {exif.get(ExifTags.Base.Model)} camera digital pictures"
-    )
-    return (
-        None
-        if set(text.lower().split()) <= set(camera.lower().replace("\0", " ").split())
-        else text
-    )
+        return True
+    of_camera = f"{camera} camera digital pictures".lower().replace("\0", " ").split()
+    words = text.lower().split()
+    return not _BOILERPLATE.fullmatch(" ".join(words)) and not set(words) <= set(of_camera)

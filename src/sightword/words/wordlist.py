@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from sightword.errors import UsageError
@@ -13,8 +13,38 @@ MAX_TERM_LENGTH = 200
 AROUND = "[]{}'\" \t\r\n\xa0"
 
 
-def read_terms(path: str | os.PathLike[str]) -> list[str]:
-    """The terms of a UTF-8 file that has one a line."""
+def keyword_paths(source: str | os.PathLike[str] | Iterable[str]) -> dict[str, tuple[str, ...]]:
+    """Each term of a list, or of its file, with the path to its keyword.
+
+    As in Lightroom's export, tabs indent a keyword under its parent, [brackets] mark one that only
+    groups others, and {braces} a synonym of the keyword above.
+    """
+    if isinstance(source, str | os.PathLike):
+        lines, name = _read_lines(source), f"the vocabulary {source}"
+    else:
+        lines, name = list(source), "the vocabulary"
+    clean_terms(lines, name)
+    paths: dict[str, tuple[str, ...]] = {}
+    above: list[tuple[int, str]] = []
+    for line in filter(str.strip, lines):
+        term, depth = line.strip(), len(line) - len(line.lstrip("\t"))
+        marks = term[0] + term[-1]
+        term = term[1:-1].strip() if marks in ("[]", "{}") else term
+        if marks != "{}" or not above:
+            above = [step for step in above if step[0] < depth] + [(depth, term)]
+        if marks != "[]" and term:
+            paths.setdefault(term, tuple(step for _, step in above))
+    if not paths:
+        raise UsageError(f"{name} has no terms")
+    return paths
+
+
+def main_terms(paths: Mapping[str, tuple[str, ...]]) -> list[str]:
+    """Less the synonyms."""
+    return [term for term, path in paths.items() if path[-1] == term]
+
+
+def _read_lines(path: str | os.PathLike[str]) -> list[str]:
     try:
         with Path(path).open(encoding="utf-8-sig") as file:
             text = file.read(MAX_BYTES + 1)
@@ -26,7 +56,7 @@ def read_terms(path: str | os.PathLike[str]) -> list[str]:
         raise UsageError(f"the vocabulary {path} is not UTF-8 text; please save it as UTF-8")
     if len(text) > MAX_BYTES:
         raise UsageError(f"the vocabulary {path} is over the limit of {MAX_BYTES // 10**6} MB")
-    return clean_terms(text.splitlines(), f"the vocabulary {path}")
+    return text.splitlines()
 
 
 def split_cell(cell: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""Keywords in XMP: in sidecars and in pictures. Nothing here knows of the library."""

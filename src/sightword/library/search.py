@@ -1,0 +1,163 @@
+"""Finds pictures by their words, and by their embeddings where words cannot answer."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sightword.arrays import Floats, Ints
+from sightword.errors import UsageError
+from sightword.library import embeddings
+from sightword.library.database import IS_DISPLACED
+from sightword.library.entries import KIND, SCORE_STEPS, Entries
+from sightword.library.query import Query, parse
+from sightword.model import Model
+from sightword.records import Tags
+from sightword.words.passages import Passages
+
+if TYPE_CHECKING:
+    from sightword.fusion.likeness import Likeness
+
+# A text matches a picture that it suits by so many deviations more than it does others, with a
+# cosine this near to that of the lexicon's best names.
+SURPRISE, NEAR_THE_BEST = 3.0, 0.02
+# The least cosine of two pictures that are alike.
+ALIKE = 0.75
+_EVERYTHING = "SELECT DISTINCT picture FROM postings"
+
+
+@dataclass(frozen=True)
+class _Hits:
+    """Distinct pictures in rising order, with their scores."""
+
+    pictures: Ints
+    scores: Floats
+
+    def __and__(self, other: "_Hits") -> "_Hits":
+        both, ours, theirs = np.intersect1d(self.pictures, other.pictures, True, True)
+        return _Hits(both, self.scores[ours] * other.scores[theirs])
+
+    def __sub__(self, other: "_Hits") -> "_Hits":
+        kept = ~np.isin(self.pictures, other.pictures, assume_unique=True)
+        return _Hits(self.pictures[kept], self.scores[kept])
+
+
+@dataclass(frozen=True)
+class Matches:
+    """The pictures that were found, the best first. They are read as you go through them.
+
+    `len` counts them, a slice gives a page, and iterating gives their `Tags`.
+    """
+
+    _entries: Entries
+    _numbers: Ints
+    _min_score: float
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, page: slice) -> "Matches":
+        if not isinstance(page, slice):
+            raise TypeError("take a slice of the matches, such as [:10], or iterate over them")
+        return replace(self, _numbers=self._numbers[page])
+
+    def __iter__(self) -> Iterator[Tags]:
+        for entry in self._entries.many(self._numbers.tolist()):
+            yield self._entries.shown(entry, self._min_score)
+
+    def paths(self) -> Iterator[str]:
+        """Each picture's file; for a figure without one, its id. Many times quicker than `Tags`."""
+        return (place.path for place in self._entries.places(self._numbers.tolist()))
+
+
+class Search:
+    def __init__(self, entries: Entries, model: Model) -> None:
+        self._entries = entries
+        self._forms = entries.forms
+        self._model = model
+
+    def __call__(
+        self,
+        text: str,
+        kind: str | None,
+        like: tuple[Floats, int | None] | None,
+        min_score: float,
+        by_look: bool,
+    ) -> Matches:
+        """`like` is a picture's embedding, with its number if it is in the library."""
+        query = parse(text, self._is_phrase)
+        parts = self._wanted(query, min_score, by_look)
+        if kind:
+            parts.append(self._filed_under({KIND + kind}, 0))
+        if like:
+            near = embeddings.likenesses(self._entries.database.connection, like[0], ALIKE)
+            others = near.pictures != like[1]
+            parts = [replace(part, scores=np.ones_like(part.scores)) for part in parts]
+            parts.append(_Hits(near.pictures[others], near.cosines[others]))
+        if not parts and not query.excluded:
+            raise UsageError("say what to find: some words, --kind or --like")
+        hits = reduce(_Hits.__and__, parts) if parts else self._selected(_EVERYTHING)
+        hits -= self._selected(f"SELECT id FROM pictures WHERE {IS_DISPLACED}")
+        for word in query.excluded:
+            key = self._forms.key(word)
+            hits -= self._by_word(key, min_score) if self._is_known(key) else self._by_look(word)
+        return Matches(
+            self._entries, hits.pictures[np.argsort(-hits.scores, kind="stable")], min_score
+        )
+
+    def _wanted(self, query: Query, min_score: float, by_look: bool) -> list[_Hits]:
+        keys = list(dict.fromkeys(map(self._forms.key, query.wanted)))
+        known = [] if by_look else list(filter(self._is_known, keys))
+        parts = [self._by_word(key, min_score) for key in known]
+        if len(known) == len(keys):
+            return parts
+        # In "Hund am Strand", the last word is not our "strand".
+        is_english = Passages([query.text], self._model.glossary).is_english[0]
+        return [p for p in parts if is_english and len(p.pictures)] + [self._by_look(query.text)]
+
+    def _is_filed(self, key: str) -> bool:
+        query = """SELECT 1 FROM forms JOIN postings USING (word)
+            WHERE form IN (SELECT value FROM json_each(?))"""
+        forms = json.dumps(list(self._forms.looked_up_by(key)))
+        return self._entries.database.connection.execute(query, (forms,)).fetchone() is not None
+
+    def _is_known(self, key: str) -> bool:
+        return self._forms.is_in_lexicon(key) or self._is_filed(key)
+
+    def _is_phrase(self, words: str) -> bool:
+        return self._is_known(self._forms.key(words))
+
+    def _by_word(self, key: str, min_score: float) -> _Hits:
+        return self._filed_under(self._forms.looked_up_by(key), min_score)
+
+    def _filed_under(self, forms: set[str], min_score: float) -> _Hits:
+        # One text of numbers comes out of SQLite several times quicker than as many rows.
+        (listed,) = self._entries.database.connection.execute(
+            """SELECT group_concat(picture * 256 + score) FROM postings WHERE score >= ? AND word IN
+            (SELECT word FROM forms WHERE form IN (SELECT value FROM json_each(?)))""",
+            (int(min_score * SCORE_STEPS + 0.5), json.dumps(list(forms))),
+        ).fetchone()
+        pictures, scores = np.divmod(np.sort(np.fromstring(listed or "", np.int64, sep=",")), 256)
+        is_best = np.diff(pictures, append=-1) != 0
+        return _Hits(pictures[is_best], scores[is_best] / SCORE_STEPS)
+
+    def _selected(self, query: str) -> _Hits:
+        rows = self._entries.database.connection.execute(f"{query} ORDER BY 1")
+        pictures = np.fromiter((number for (number,) in rows), np.int64)
+        return _Hits(pictures, np.ones(len(pictures)))
+
+    def _by_look(self, text: str) -> _Hits:
+        vector, usual, spread = self._likeness.of_text(text)
+        least = max(usual + SURPRISE * spread, 1e-3)
+        near = embeddings.likenesses(self._entries.database.connection, vector, least)
+        is_match = near.cosines >= near.best - NEAR_THE_BEST
+        return _Hits(near.pictures[is_match], near.cosines[is_match])
+
+    @cached_property
+    def _likeness(self) -> "Likeness":
+        from sightword.fusion.likeness import Likeness
+
+        return Likeness(self._model.naming.method.knowledge)
