@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint model
+.PHONY: demo test slow lint model
 
 demo: .venv/installed
 	$(BIN)/sightword tag examples --format table
 
 test: .venv/installed-dev
 	$(BIN)/pytest
+
+slow: .venv/installed-dev
+	$(BIN)/pytest -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,7 @@ import pytest
 from hypothesis import settings
 from PIL import Image
 
-from sightword import Tagger
+from sightword import Library, Tagger
 from sightword.model import Model
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -62,6 +63,40 @@ def collection(tmp_path_factory):
             crop.save(folder / f"{name}-{number}.jpg")
             rows.append({"image": f"{name}-{number}.jpg", "caption": texts[number % len(texts)]})
     return write_rows(folder / "captions.jsonl", rows)
+
+
+@pytest.fixture
+def photos(tmp_path):
+    """A folder with cat.jpg and coffee.jpg."""
+    folder = tmp_path.resolve() / "photos"
+    folder.mkdir()
+    for photo in (CAT, COFFEE):
+        shutil.copyfile(photo, folder / photo.name)
+    return folder
+
+
+@pytest.fixture
+def library(tmp_path):
+    with Library(tmp_path / "library.sqlite") as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def exiftool():
+    """Reads a file's tags, by group and name. A list of one item stays a list."""
+    if not shutil.which("exiftool"):
+        pytest.skip("ExifTool is not installed")
+
+    def tags(path, *arguments):
+        command = ["exiftool", "-json", "-struct", "-G1", *(arguments or ["-XMP:all"]), path]
+        (found,) = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+        return {name: value for name, value in found.items() if name != "SourceFile"}
+
+    return tags
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
 def write_rows(path, rows):

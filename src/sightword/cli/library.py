@@ -135,7 +135,8 @@ def find(
                 _show_path(path, "\0" if null else "\n")
         stream.flush()
         if not matches:
-            say(f"No match among {len(opened):,} pictures.")
+            hint = " --by-look goes by the whole phrase." * (len(query.split()) > 2 and not by_look)
+            say(f"No match among {len(opened):,} pictures.{hint}")
 
 
 def excluded_as_words(arguments: list[str]) -> list[str]:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sightword.arrays import Bools, Floats, Ints, log_sum_exp, sigmoid
+from sightword.arrays import Bools, Floats, Ints, log_sum_exp, sigmoid, unit
 from sightword.errors import ModelError
 from sightword.naming.features import Features
 from sightword.naming.knowledge import Knowledge
@@ -24,6 +24,8 @@ WORTH_A_LOOK, MOST_OUTSIDERS = 0.08, 16
 # with a cosine this near to that of the lexicon's best names. Three in a hundred pass by chance.
 CONFIRMING, NEAR_THE_BEST = 2.0, 0.05
 ON_A_CHART = 1.0
+# The cosines of two texts of one meaning: without what all names share, and as they are.
+TRANSLATED, SAME_MEANING = 0.55, 0.915
 OTHER_PICTURES = 256
 FROM_THE_TEXT = ("head", "in caption", "name", "head concreteness", "commonness", "words", "person")
 
@@ -114,6 +116,21 @@ class Likeness:
         others = self._other_pictures @ vector
         return vector, float(others.mean()), float(others.std())
 
+    def translations(self, vector: Floats) -> list[str]:
+        """The lexicon's names that mean what a text of this vector does, if any clearly does."""
+        names = self._knowledge.likeness.vectors
+        cosines, middle = names @ vector, self._middle_name
+        nearest = np.argsort(-cosines)[:5]
+        # All texts are somewhat alike, and nonsense most of all: what they share must not count.
+        if (unit(names[nearest] - middle) @ unit(vector - middle)).max() < TRANSLATED:
+            return []
+        least = max(cosines.max() - 0.03, SAME_MEANING)
+        return [self._knowledge.lexicon.names[at] for at in nearest if cosines[at] >= least]
+
+    @cached_property
+    def _middle_name(self) -> Floats:
+        return self._knowledge.likeness.vectors.mean(axis=0)
+
     def _encoded(self, texts: list[str]) -> Floats:
         if self._encoder:
             try:
@@ -122,7 +139,7 @@ class Likeness:
                 self._encoder = None
                 say(
                     "Terms outside the lexicon keep their scores from the text: "
-                    + str(error).partition(" Run ")[0]
+                    + str(error).partition(" `sightword download`")[0]
                 )
         return store.stored_text_embeddings(texts)
 

@@ -67,7 +67,9 @@ class ExifTool:
     def _run(self, *arguments: str) -> str:
         given, answers = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
         try:  # without a number, "-q" would silence the end of the answer
-            given.write(b"".join(map(_line, ("-charset", "filename=utf8", *arguments, "-execute1"))))
+            given.write(
+                b"".join(map(_line, ("-charset", "filename=utf8", *arguments, "-execute1")))
+            )
             given.flush()
         except OSError as error:
             raise InputError("ExifTool has stopped") from error

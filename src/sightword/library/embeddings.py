@@ -11,7 +11,7 @@ from sightword.vision.recipe import WIDTH
 
 SLOTS = 256
 # A picture's slot is its id. An empty one has a scale of zero. `best` is the cosine of the
-# lexicon's best names with it: what a query must come near to be a match.
+# lexicon's best name with it: what a query must come near to be a match.
 _SLOT = np.dtype([("values", np.int8, WIDTH), ("scale", "<f4"), ("best", "<f4")])
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from sightword.arrays import Floats, log_sum_exp
+from sightword.arrays import Floats
 from sightword.library import embeddings
 from sightword.library.entries import Entries, Entry, packed
 from sightword.library.scanning import Scan, Work
@@ -46,15 +46,13 @@ class Indexer:
         self._scan.flush()
 
     def _best(self, vectors: Sequence[Floats | None]) -> list[float]:
-        """For each, the cosine of the lexicon's best names with it."""
+        """For each, the cosine of the lexicon's best name with it."""
         present = [vector for vector in vectors if vector is not None]
         if not present:
             return [0] * len(vectors)
-        likeness = self._model.naming.method.knowledge.likeness
+        names = self._model.naming.method.knowledge.likeness.vectors
         with self._tagger.one_thread():
-            best = iter(
-                (log_sum_exp(likeness.logits(np.array(present)))[:, 0] / likeness.scale).tolist()
-            )
+            best = iter((np.array(present) @ names.T).max(axis=1).tolist())
         return [0 if vector is None else next(best) for vector in vectors]
 
     def _save(

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from sightword.errors import InputError
@@ -49,12 +49,23 @@ class Mover:
         self._entries = entries
         self._journal = journal
 
-    def adopt(self, place: Place, identity: Identity, tenant: int | None) -> int | None:
-        """The entry that has moved to `place`, if any. `tenant` is the one that was there."""
+    def _alike(self, identity: Identity) -> list[tuple[int, bytes, str, str]]:
         query = """SELECT id, source, part, inode FROM pictures WHERE digest = ?
             ORDER BY inode = ? DESC LIMIT 50"""
-        rows = self._entries.database.connection.execute(query, (identity.digest, identity.inode))
-        for number, source, part, inode in rows.fetchall():
+        return self._entries.database.connection.execute(query, astuple(identity)).fetchall()
+
+    def should_wait(self, identity: Identity) -> bool:
+        """Whether it may be a copy of a file that was renamed, and that is still to be met."""
+        drive = identity.inode.partition(":")[0] + ":"
+        alike = self._alike(identity)
+        return all(row[3] != identity.inode for row in alike) and any(
+            inode.startswith(drive) and _has_left(os.fsdecode(source), inode, part, False)
+            for _, source, part, inode in alike
+        )
+
+    def adopt(self, place: Place, identity: Identity, tenant: int | None) -> int | None:
+        """The entry that has moved to `place`, if any. `tenant` is the one that was there."""
+        for number, source, part, inode in self._alike(identity):
             old, is_renamed = os.fsdecode(source), inode == identity.inode
             if number == tenant and is_renamed:
                 return None

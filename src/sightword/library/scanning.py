@@ -70,9 +70,19 @@ class Scan:
         self._real = lru_cache(1024)(os.path.realpath)
 
     def __call__(self, pictures: Iterable[Picture], advance: Callable[[], None]) -> Iterator[Work]:
+        waiting: list[Picture] = []
+        yield from self._each(pictures, advance, waiting)
+        yield from self._each(waiting, lambda: None, None)
+
+    def _each(
+        self,
+        pictures: Iterable[Picture],
+        advance: Callable[[], None],
+        waiting: list[Picture] | None,
+    ) -> Iterator[Work]:
         for picture in pictures:
             try:
-                work = None if picture.error else self._sorted(picture)
+                work = None if picture.error else self._sorted(picture, waiting)
             except OSError as error:
                 picture = replace(
                     picture, error=f"{picture.path}: cannot read the file: {error.strerror}"
@@ -95,7 +105,7 @@ class Scan:
             db.executemany("INSERT OR IGNORE INTO seen VALUES (?)", self._seen)
         self._seen.clear()
 
-    def _sorted(self, picture: Picture) -> Work | None:
+    def _sorted(self, picture: Picture, waiting: list[Picture] | None) -> Work | None:
         place = place_of(picture, self._real)
         file_part, text_part = file_stamp(place.file) if place.file else "", _text_stamp(picture)
         query = "SELECT id, stamp, sidecars FROM pictures WHERE source = ? AND part = ?"
@@ -103,6 +113,9 @@ class Scan:
         identity, has_moved = None, False
         if not row or not _is_current(row[1], file_part, text_part):
             identity = _identity(picture, place, text_part)
+            if identity and waiting is not None and self._mover.should_wait(identity):
+                waiting.append(picture)
+                return None
             if identity and (
                 has_moved := self._mover.adopt(place, identity, row and row[0]) is not None
             ):

@@ -22,10 +22,11 @@ if TYPE_CHECKING:
     from sightword.fusion.likeness import Likeness
 
 # A text matches a picture that it suits by so many deviations more than it does others, with a
-# cosine this near to that of the lexicon's best names.
-SURPRISE, NEAR_THE_BEST = 3.0, 0.02
+# cosine this near to that of the lexicon's best name. In a picture filed under its translation,
+# it need only suit a little.
+SURPRISE, NEAR_THE_BEST, LEAST_SURPRISE = 3.0, 0.02, 1.0
 # The least cosine of two pictures that are alike.
-ALIKE = 0.75
+ALIKE = 0.7
 _EVERYTHING = "SELECT DISTINCT picture FROM postings"
 
 
@@ -103,7 +104,11 @@ class Search:
         hits -= self._selected(f"SELECT id FROM pictures WHERE {IS_DISPLACED}")
         for word in query.excluded:
             key = self._forms.key(word)
-            hits -= self._by_word(key, min_score) if self._is_known(key) else self._by_look(word)
+            hits -= (
+                self._by_word(key, min_score)
+                if self._is_known(key)
+                else self._by_look(word, min_score)
+            )
         return Matches(
             self._entries, hits.pictures[np.argsort(-hits.scores, kind="stable")], min_score
         )
@@ -116,7 +121,9 @@ class Search:
             return parts
         # In "Hund am Strand", the last word is not our "strand".
         is_english = Passages([query.text], self._model.glossary).is_english[0]
-        return [p for p in parts if is_english and len(p.pictures)] + [self._by_look(query.text)]
+        return [p for p in parts if is_english and len(p.pictures)] + [
+            self._by_look(query.text, min_score)
+        ]
 
     def _is_filed(self, key: str) -> bool:
         query = """SELECT 1 FROM forms JOIN postings USING (word)
@@ -149,11 +156,14 @@ class Search:
         pictures = np.fromiter((number for (number,) in rows), np.int64)
         return _Hits(pictures, np.ones(len(pictures)))
 
-    def _by_look(self, text: str) -> _Hits:
+    def _by_look(self, text: str, min_score: float) -> _Hits:
         vector, usual, spread = self._likeness.of_text(text)
-        least = max(usual + SURPRISE * spread, 1e-3)
-        near = embeddings.likenesses(self._entries.database.connection, vector, least)
-        is_match = near.cosines >= near.best - NEAR_THE_BEST
+        names = [] if " " in text else self._likeness.translations(vector)
+        filed = self._filed_under(set().union(*map(self._forms.looked_up_by, names)), min_score)
+        least = usual + (LEAST_SURPRISE if names else SURPRISE) * spread
+        near = embeddings.likenesses(self._entries.database.connection, vector, max(least, 1e-3))
+        is_match = near.cosines >= np.maximum(near.best - NEAR_THE_BEST, usual + SURPRISE * spread)
+        is_match |= np.isin(near.pictures, filed.pictures)
         return _Hits(near.pictures[is_match], near.cosines[is_match])
 
     @cached_property
