@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from sightword.readers import read
     from sightword.records import Change, Picture, Rating, Tags, Term
     from sightword.tagger import Tagger
+    from sightword.wiki.categories import Categoriser
 
 __version__ = "0.1.0.dev0"
 __all__ = [
+    "Categoriser",
     "Change",
     "Library",
     "LibraryError",
@@ -36,6 +38,7 @@ __all__ = [
 
 # Imported on first use, so that `sightword --help` does not wait for numpy and OpenVINO.
 _HOMES = {
+    "Categoriser": "wiki.categories",
     "Change": "records",
     "Library": "library",
     "Picture": "records",

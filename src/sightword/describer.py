@@ -22,6 +22,7 @@ from sightword.visibility.selection import Found
 from sightword.visibility.vocabulary import TextVocabulary
 from sightword.words.candidates import Extractor
 from sightword.words.lexicon import NONE
+from sightword.words.titles import stored_titles
 
 # Naming gives so many more than `top`, since some will be the text's terms over again.
 SPARE = 10
@@ -79,8 +80,12 @@ class Describer:
                 result.terms = self._kept(result.terms)
             elif not record.candidates:
                 result.terms = []
-            result.terms.sort(key=lambda term: -term.visible)
+            result.terms = sorted(map(self._linked, result.terms), key=lambda term: -term.visible)
         return results
+
+    def _linked(self, term: Term) -> Term:
+        item = self._model.wikidata.item(term.term, term.concept)
+        return replace(term, wikidata=item) if item else term
 
     def _kept(self, terms: list[Term]) -> list[Term]:
         good = [term for term in terms if term.score >= self._choices.min_score]
@@ -208,4 +213,4 @@ class Describer:
 
     @cached_property
     def _extractor(self) -> Extractor:
-        return Extractor(self._model.glossary, self._text_vocabulary.keys)
+        return Extractor(self._model.glossary, self._text_vocabulary.keys, stored_titles())

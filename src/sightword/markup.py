@@ -1,5 +1,6 @@
 """Parses XML that came from anywhere. No DTD or entity is fetched, and none is expanded twice."""
 
+import re
 from html.entities import html5
 from typing import TypeAlias
 
@@ -8,6 +9,10 @@ from lxml import etree
 from sightword.errors import InputError
 
 Element: TypeAlias = etree._Element
+
+_ROOT = re.compile(
+    r"(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^>\[]|\[[^\]]*\])*+>|[^<])*+<(?:\w+:)?([\w-]+)", re.S
+)
 
 
 def parse_document(content: bytes) -> Element:
@@ -29,6 +34,21 @@ def parse_xml(content: bytes) -> Element:
             entity.tail = (declared.get(name) or html5.get(f"{name};", " ")) + (entity.tail or "")
     etree.strip_elements(root, etree.Entity, etree.Comment, etree.PI, with_tail=False)
     return root
+
+
+def without_namespace(root: Element) -> Element:
+    """Takes the root's own namespace from all tags."""
+    if root.tag.startswith("{"):
+        namespace = root.tag.partition("}")[0] + "}"
+        for element in root.iter(f"{namespace}*"):
+            element.tag = element.tag.removeprefix(namespace)
+    return root
+
+
+def root_name(start: bytes) -> str | None:
+    """By the first bytes of a file."""
+    root = _ROOT.match(start.replace(b"\0", b"").decode("latin-1"))
+    return root and root[1]
 
 
 def _declared(root: Element) -> dict[str, str]:

@@ -30,6 +30,7 @@ from sightword.words.concreteness import Concreteness
 from sightword.words.glossary import Glossary, Words
 from sightword.words.lexicon import Lexicon
 from sightword.words.phrases import English
+from sightword.words.wikidata import Wikidata
 
 FORMAT = 1
 DEFAULT = Path(__file__).with_name("models") / "default"
@@ -43,6 +44,7 @@ _FILES = {
     "words.dictionary.": "dictionary",
     "concreteness.": "concreteness",
     "visibility.": "visibility",
+    "wikidata.": "wikidata",
     "english.": "english",
     _LEXICON: "lexicon",
     _CONCEPT_VECTORS: "vectors",
@@ -50,7 +52,7 @@ _FILES = {
     "naming.method.knowledge.pictures.": "pictures",
     "naming.": "naming",
 }
-PARTS = ("english", "naming", "words", "concreteness", "visibility")
+PARTS = ("english", "naming", "words", "concreteness", "visibility", "wikidata")
 _SUFFIXES = (".json", ".safetensors")
 CARD = "README.md"
 FILE_NAMES = {"model.json", CARD, *(stem + end for stem in _FILES.values() for end in _SUFFIXES)}
@@ -109,6 +111,10 @@ class Model:
     @cached_property
     def visibility(self) -> VisibilityModel:
         return typing.cast(VisibilityModel, self._load(VisibilityModel, "visibility"))
+
+    @cached_property
+    def wikidata(self) -> Wikidata:
+        return typing.cast(Wikidata, self._load(Wikidata, "wikidata"))
 
     def files(self, part: str) -> dict[str, bytes]:
         """The part's files as they are, by name."""

@@ -9,6 +9,8 @@ TOP = 10
 MIN_SCORE = 0.5
 # So many errors are repeated on standard error.
 ERRORS_SHOWN = 20
+WIKIPEDIA = "https://en.wikipedia.org/w/api.php"
+COMMONS = "https://commons.wikimedia.org/w/api.php"
 
 Use = Literal["auto", "pixels", "text"]
 People = Literal["any", "neutral"]

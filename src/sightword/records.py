@@ -165,6 +165,7 @@ class Term:
         wikidata: its Wikidata item, where known.
         evidence: where it was found or confirmed: "pixels", "caption", "context".
         explanation: only when asked for.
+        title: of its article in Wikipedia, once a `Categoriser` has found one.
     """
 
     term: str
@@ -175,14 +176,17 @@ class Term:
     wikidata: str | None = None
     evidence: tuple[str, ...] = ("pixels",)
     explanation: Explanation | None = field(default=None, hash=False)
+    title: str | None = None
 
     @property
     def score(self) -> float:
         """What `min_score` and `top` go by."""
         return max(self.visible, self.keyword or 0)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, titled: bool = False) -> dict[str, Any]:
         record = vars(self) | {"evidence": list(self.evidence)}
+        if not (titled or self.title):
+            del record["title"]
         if record.pop("explanation"):
             record["explanation"] = dict(vars(self.explanation))
         return record
@@ -195,6 +199,7 @@ class Tags:
     Attributes:
         concreteness: of the caption, from 1 to 5.
         confirmed: the share of the caption's terms that the pixels confirm.
+        categories: Wikipedia's, once a `Categoriser` has looked them up.
     """
 
     id: str | None = None
@@ -212,12 +217,13 @@ class Tags:
     licence: str | None = None
     concreteness: float | None = None
     confirmed: float | None = None
+    categories: Sequence[str] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The record as `sightword tag` writes it in JSON Lines."""
         record = vars(self) | {
             "context": list(self.context),
-            "terms": [term.to_dict() for term in self.terms],
+            "terms": [term.to_dict(self.categories is not None) for term in self.terms],
         }
         return {k: v for k, v in record.items() if v is not None or k in _ALWAYS}
 

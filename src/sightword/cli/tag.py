@@ -8,7 +8,8 @@ import typer
 
 from sightword.cli.labelled import ModelFolder
 from sightword.cli.output import FormatOption, OutputOption
-from sightword.options import ERRORS_SHOWN, MIN_SCORE, TOP, People, Use, check_options
+from sightword.cli.wiki import Api, CommonsApi, Contact, say_failures
+from sightword.options import ERRORS_SHOWN, MIN_SCORE, TOP, WIKIPEDIA, People, Use, check_options
 
 if TYPE_CHECKING:
     from sightword.progress import Bar
@@ -21,7 +22,7 @@ def tag(
         typer.Argument(
             metavar="INPUT...",
             help="Pictures, folders, tables (JSON Lines, CSV, TSV, COCO captions), "
-            "or articles (JATS, PMC and eLife packages).",
+            "or articles (JATS, TEI, PDF, PMC and eLife packages).",
         ),
     ],
     use: Annotated[
@@ -41,6 +42,9 @@ def tag(
     explain: Annotated[
         bool, typer.Option("--explain", help="Give each term's concepts, rival names and scores.")
     ] = False,
+    contact: Contact = None,
+    api: Api = WIKIPEDIA,
+    commons_api: CommonsApi = None,
     output_format: FormatOption = None,
     output: OutputOption = None,
 ) -> None:
@@ -57,7 +61,7 @@ def tag(
 
     check_options(top, min_score, use, people)
     skipped: Counter[str] = Counter()
-    pictures = read(*inputs, skipped=skipped)
+    pictures = read(*inputs, skipped=skipped, images=use != "text")
     if output:
         out.check_destination(output, [*inputs, *filter(None, [vocabulary])])
     output_format = out.choose_format(output_format, output)
@@ -73,12 +77,18 @@ def tag(
         vocabulary=vocabulary,
         explain=explain,
     )
+    results, categoriser = tagger.tag_all(pictures), None
+    if contact:
+        from sightword.wiki.categories import Categoriser
+
+        categoriser = Categoriser(contact, api, commons_api)
+        results = categoriser.categorise(results)
     out.prepare_stdout()
     with progress.bar("Tagging", "records") as bar, out.opened(output) as stream:
         if bar.is_drawn:
             _count_in_background(inputs, bar)
         tally = _Tally(bar, stream)
-        WRITERS[output_format](tally.watch(tagger.tag_all(pictures)), stream, explain)
+        WRITERS[output_format](tally.watch(results), stream, explain)
         stream.flush()
 
     out.say_skipped(skipped)
@@ -90,6 +100,7 @@ def tag(
         )
     if tally.errors:
         progress.say(f"{tally.errors:,} of {tally.records:,} records have an error.")
+    if say_failures(categoriser) or tally.errors:
         raise typer.Exit(1)
 
 
@@ -123,7 +134,7 @@ def _count_in_background(inputs: list[str], bar: "Bar") -> None:
     from sightword.readers import read
 
     if not any(Path(path).is_fifo() for path in inputs):  # a pipe can be read only once
-        pictures = read(*inputs)
+        pictures = read(*inputs, images=False)
         threading.Thread(
             target=lambda: bar.set_total(sum(1 for _ in pictures)), daemon=True
         ).start()

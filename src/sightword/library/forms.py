@@ -63,12 +63,7 @@ class Forms:
         return key in self._model.lexicon.name_index or key in self._model.lexicon.by_lemma
 
     def finer(self, specific: str, concept: str | None) -> str:
-        """The concept of a term's `specific`."""
-        lexicon = self._model.lexicon
-        above = lexicon.concept_index.get(concept or "", NONE)
-        own = lexicon.by_lemma.get(specific.lower(), [])
-        best = [c for c in own if above in lexicon.lineage(c)] or own
-        return lexicon.concepts[best[0]] if best else ""
+        return self._model.lexicon.finer(specific, concept) or ""
 
     def path(self, term: str, concept: str | None) -> tuple[str, ...]:
         """Under the broadest of the lexicon's general words that fits: ("animal", "dog")."""

@@ -26,6 +26,7 @@ from sightword.readers import is_table, read
 from sightword.records import Change, Picture
 from sightword.tagger import Tagger
 from sightword.vision import recipe
+from sightword.words.titles import stored_titles
 from sightword.words.wordlist import keyword_paths
 
 Inputs = Sequence[str | os.PathLike[str]]
@@ -75,7 +76,8 @@ class Run:
                 db.execute("DELETE FROM embeddings")
                 database.remember("encoder", recipe.PICTURES)
         scan, model = Scan(self._entries, self._journal, report), self._model()
-        version = zlib.crc32(f"{model.version} {self._people} {__version__}".encode())
+        titles = len(stored_titles() or ())
+        version = zlib.crc32(f"{model.version} {self._people} {titles} {__version__}".encode())
         indexer = Indexer(
             scan, model, self._tagger(model, indexing.TOP, indexing.MIN_SCORE), version
         )

@@ -28,11 +28,13 @@ def read(
     *inputs: str | os.PathLike[str],
     skipped: Counter[str] | None = None,
     prose: Callable[[str], None] | None = None,
+    images: bool = True,
 ) -> Iterator[Picture]:
     """The pictures in picture files, folders, tables and articles, lazily and in order.
 
     A row or file that cannot be understood gives a `Picture` with an `error`. What a walk passes
     over is counted in `skipped`, by file extension. `prose` is given each article's paragraphs.
+    Without `images`, the figures of a PDF are not rendered, which is several times quicker.
 
     Raises:
         UsageError: at once, if an input does not exist.
@@ -43,7 +45,7 @@ def read(
             os.stat(path)  # noqa: PTH116 (Path("") would be the current folder)
         except (OSError, ValueError) as error:
             raise UsageError(f"{path}: {getattr(error, 'strerror', error)}") from error
-    reading = Reading(Counter() if skipped is None else skipped, prose)
+    reading = Reading(Counter() if skipped is None else skipped, prose, images)
     return (picture for path in paths for picture in _read_one(path, reading))
 
 
@@ -60,7 +62,7 @@ def _read_one(path: str, reading: Reading) -> Iterator[Picture]:
     try:
         if Path(path).is_dir():
             yield from walk(path, reading)
-        elif name.endswith(files.SUFFIXES):
+        elif name.endswith((*files.SUFFIXES, files.PDF)):
             yield from files.read_article(path, reading)
         elif name.endswith(packages.SUFFIXES):
             yield from packages.read_package(path, reading)

@@ -62,11 +62,16 @@ def _files(
 ) -> Iterator[Picture]:
     """`claimed` are the files of articles in the folders above."""
     others = []
-    for path in paths:
+    # A PDF comes after the articles that may claim it.
+    for path in sorted(paths, key=lambda path: path.lower().endswith(files.PDF)):
+        name = path.lower()
+        is_pdf = name.endswith(files.PDF) and path not in claimed and path not in folder.claimed
         try:
-            if path.lower().endswith(files.SUFFIXES):
+            if is_pdf and not files.reads_pdf():
+                reading.skipped[f"{files.PDF}; {files.NEEDS_EXTRA}"] += 1
+            elif is_pdf or name.endswith(files.SUFFIXES):
                 yield from folder.read(path, reading)
-            elif path.lower().endswith(packages.SUFFIXES):
+            elif name.endswith(packages.SUFFIXES):
                 yield from packages.read_package(path, reading)
             else:
                 others.append(path)

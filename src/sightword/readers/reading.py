@@ -15,10 +15,12 @@ class Reading:
     """Attributes:
     skipped: counts what gave no record.
     prose: is given each paragraph of each article.
+    images: whether to render the figures of a PDF.
     """
 
     skipped: Counter[str]
     prose: Callable[[str], None] | None = None
+    images: bool = True
 
     def saw(self, article: Article) -> None:
         if not article.figures:

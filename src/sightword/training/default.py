@@ -49,6 +49,7 @@ from sightword.training.text.default import train_concreteness, train_visibility
 from sightword.training.text.sources import TextSources
 from sightword.training.text.teacher import Teacher
 from sightword.training.text.words import build_words
+from sightword.training.wikidata import build_wikidata
 from sightword.training.wordnet import DEBIAN_FOLDER, WordNet
 from sightword.vision.recipe import prompt
 from sightword.vision.store import text_embeddings
@@ -65,7 +66,7 @@ SECOND_OPINION = SecondOpinion(
 STEPS, FOLDS, REHEARSAL = 900, 5, 12_000
 # `visible` speaks of five describers. The few pictures that had five count this many times.
 FULLY_DESCRIBED = 3
-BUILT = ("naming", "words", "visibility")
+BUILT = ("naming", "words", "visibility", "wikidata")
 
 
 def main() -> None:
@@ -106,6 +107,9 @@ def main() -> None:
         parts["visibility"] = train_visibility(
             texts, words, parts["concreteness"], naming, random()
         )
+    if "wikidata" in arguments.parts:
+        links = Sources(arguments.data).lines("words/oewn-wikidata.tsv.gz")
+        parts["wikidata"] = build_wikidata(WordNet(arguments.wordnet), links)
     save_model(arguments.output, parts, shipped)
     say(f"Wrote {arguments.output}")
 

@@ -145,7 +145,11 @@ class Meaning:
             self._summed_terms - self._passages.vectors[self.head] * self._weights[self.head, None]
         )
         rest, length = self._rest
-        return self._dictionary.fitting(self._proposals.nouns, rest / length[:, None] + modifiers)
+        proposals = self._proposals
+        is_name = self._passages.is_name[proposals.end[proposals.first] - 1]
+        return self._dictionary.fitting(
+            proposals.nouns, rest / length[:, None] + modifiers, is_name
+        )
 
     @cached_property
     def ancestors(self) -> Ints:

@@ -12,6 +12,8 @@ from sightword.words import closed, glossary, speech, vectors
 from sightword.words.glossary import Entry, Glossary
 from sightword.words.lexicon import NONE
 from sightword.words.passages import Passages
+from sightword.words.titled import TitleFinder
+from sightword.words.titles import Titles
 
 LONGEST = 4
 # How a term came about. CORE is a noun phrase without its describing adjectives.
@@ -41,9 +43,15 @@ class Mentions:
 
 
 class Extractor:
-    """`phrases` are set phrases beside the dictionary's, such as those of a user's vocabulary."""
+    """`phrases` are set phrases beside the dictionary's, such as those of a user's vocabulary.
 
-    def __init__(self, words: Glossary, phrases: Collection[str] = ()) -> None:
+    With `titles`, a term must be one of them, or else in the dictionary or among `phrases`.
+    """
+
+    def __init__(
+        self, words: Glossary, phrases: Collection[str] = (), titles: Titles | None = None
+    ) -> None:
+        self._titles = TitleFinder(titles, words) if titles else None
         self.glossary = words
         self._nouns = words.dictionary.index
         self._known = self._nouns.keys() | set(phrases) if phrases else self._nouns.keys()
@@ -52,6 +60,9 @@ class Extractor:
     def __call__(self, passages: Passages) -> Mentions:
         """Phrases come before nouns, and each in the order of the text."""
         roles, tokens = self._roles(passages), passages.tokens
+        titled = self._titles(passages) if self._titles else []
+        for start, end in titled:  # so that each is within one group
+            roles[start:end][roles[start:end] == _OTHER] = _LINK
         group_start = np.arange(len(roles))
         group_end = group_start + 1
         bounds: list[int] = []
@@ -69,13 +80,29 @@ class Extractor:
         keys, *numbers = zip(*phrases, strict=True) if phrases else [()] * 5
         of_phrases = np.array(numbers, int)
         of_phrases[2:] += np.repeat(starts, counts)
+        if new := [
+            m for span in titled if (m := self._title(passages, *span))[0] not in self._known
+        ]:
+            keys += tuple(mention[0] for mention in new)
+            of_phrases = np.hstack([of_phrases, np.array([mention[1:] for mention in new]).T])
         # The "best-fit" of "best-fit model" is no noun, whatever the tagger says.
         is_modifier = passages.has(glossary.COMPOUND) & np.roll(roles != _OTHER, -1)
         at = np.flatnonzero((roles == _NOUN) & ~is_modifier)
+        if finder := self._titles:
+            lemmas, known = passages.lemmas, self._known
+            pairs = zip(passages.ids[at].tolist(), at.tolist(), strict=True)
+            at = at[
+                np.array([lemmas[w] in known or finder.has_word(tokens[t]) for w, t in pairs], bool)
+            ]
         words = passages.ids[at]
         of_nouns = np.array([np.full(len(at), NOUN), passages.nouns[words], at, at + 1])
-        lemmas = map(passages.lemmas.__getitem__, words.tolist())
-        return Mentions([*keys, *lemmas], np.hstack([of_phrases, of_nouns]), group_start, group_end)
+        nouns = map(passages.lemmas.__getitem__, words.tolist())
+        return Mentions([*keys, *nouns], np.hstack([of_phrases, of_nouns]), group_start, group_end)
+
+    def _title(self, passages: Passages, start: int, end: int) -> Mention:
+        head = passages.entries[passages.ids[end - 1]]
+        key, _, noun = self._phrase(passages.words(start, end), head, SET_PHRASE)
+        return key, SET_PHRASE, noun, start, end
 
     def key(self, term: str) -> str:
         return self.given(term)[0]
@@ -135,12 +162,11 @@ class Extractor:
                 starts[form] = at
         for form, at in starts.items():
             forms.setdefault((at, end), form)
-        return tuple(
-            [
-                (*self._phrase(words[a:b], entries[b - 1], form), a, b)
-                for (a, b), form in forms.items()
-            ]
-        )
+        found = [
+            (*self._phrase(words[a:b], entries[b - 1], form), a, b)
+            for (a, b), form in forms.items()
+        ]
+        return tuple([m for m in found if m[1] == SET_PHRASE] if self._titles else found)
 
     def _phrase(self, words: Sequence[str], head: Entry, form: int) -> tuple[str, int, int]:
         key = written = " ".join(words).replace(" 's", "'s")

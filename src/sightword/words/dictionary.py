@@ -14,6 +14,8 @@ MOST_SENSES = 6
 RARITY_STEPS = 20
 # How much a sense's likeness to the text weighs against how common it is.
 FIT = 14.0
+# How much a capital letter speaks for "Turkey" the country.
+CAPITAL = 12.0
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Dictionary:
         is_proper: (nouns,) whether it has a capital letter in all of them.
         senses: the synsets of the first noun, then of the second, and so on; likeliest first.
         rarity: like `senses`; minus the log of each one's prior chance in a caption.
+        is_place: like `senses`; whether the noun is the name of a place in it.
         headword, number: (synsets,) make an id such as "dog.n.01".
         parent: (synsets,) the first hypernym.
         classes: (synsets,) the lexicographer file.
@@ -38,6 +41,7 @@ class Dictionary:
     is_proper: Bools
     senses: Ints
     rarity: Array
+    is_place: Bools
     headword: Ints
     number: Array
     parent: Ints
@@ -70,7 +74,12 @@ class Dictionary:
     def likeliest(self, noun: int) -> int:
         return int(self.senses[self._starts[noun]])
 
-    def fitting(self, nouns: Ints, surroundings: Floats) -> Ints:
+    @cached_property
+    def names_place(self) -> Bools:
+        """(nouns + 1,) whether it does in any sense."""
+        return np.append(np.logical_or.reduceat(self.is_place, self._starts), False)
+
+    def fitting(self, nouns: Ints, surroundings: Floats, is_name: Bools) -> Ints:
         """The synset of each noun, given a vector of the text around it, of about unit length."""
         chosen = np.where(nouns == NONE, NONE, self.senses[self._starts[nouns]])
         several = np.flatnonzero((nouns != NONE) & (self.counts[nouns] > 1))
@@ -80,6 +89,7 @@ class Dictionary:
         glosses = self._gloss_vectors[self._gloss_rows[self.senses[at]]]
         around = surroundings[several, : glosses.shape[2]]
         scores = FIT * np.einsum("nsd,nd->ns", glosses, around) - self.rarity[at] / RARITY_STEPS
+        scores += CAPITAL * (self.is_place[at] & is_name[several, None])
         chosen[several] = self.senses[at[np.arange(len(at)), scores.argmax(axis=1)]]
         return chosen
 

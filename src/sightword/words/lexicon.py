@@ -87,6 +87,15 @@ class Lexicon:
     def _lineages(self) -> dict[int, frozenset[int]]:
         return {NONE: frozenset()}
 
+    def finer(self, specific: str, concept: str | None) -> str | None:
+        """The concept of the `specific` of a term of this concept."""
+        above, own = (
+            self.concept_index.get(concept or "", NONE),
+            self.by_lemma.get(specific.lower(), []),
+        )
+        best = [c for c in own if above in self.lineage(c)] or own
+        return self.concepts[best[0]] if best else None
+
     def sense(self, name: str) -> int:
         """The name's usual concept."""
         return int(self.senses[self.name_index[name], 0])

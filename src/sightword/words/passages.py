@@ -85,7 +85,10 @@ class Passages:
         sentence = np.cumsum(self.opens_sentence)
         is_common = self.has(vectors.LOWER_CASE) & ~self.has(glossary.NO_TERM | glossary.CODE)
         is_title = np.bincount(sentence, is_common & ~is_capital) == 0
-        return is_capital & ~(is_common & (self.opens_sentence | is_title[sentence]))
+        # In "Map of Turkey and China" every word has a capital, as in a heading.
+        is_place = self.glossary.dictionary.names_place[self.nouns][self.ids]
+        is_place &= np.roll(self.among({"of", "in", "from", "to", "near", "across", "and"}), 1)
+        return is_capital & (is_place | ~(is_common & (self.opens_sentence | is_title[sentence])))
 
     @cached_property
     def classes(self) -> Array:

@@ -20,7 +20,7 @@ COLUMNS: tuple[str, ...] = (
     "error",
 )
 COLUMNS += ("keyword", "evidence", "label", "title", "authors", "doi", "licence")
-COLUMNS += ("concreteness", "confirmed")
+COLUMNS += ("concreteness", "confirmed", "wikidata", "titles", "categories")
 BETWEEN = "; "
 
 
@@ -30,8 +30,6 @@ def write_csv(results: Iterable[Tags], stream: TextIO, explained: bool) -> None:
     writer.writerow(COLUMNS + ("explanation",) * explained)
     for tags in results:
         captions = [tags.caption] if isinstance(tags.caption, str) else tags.caption or []
-        specifics = [term.specific or "" for term in tags.terms]
-        keywords = [_number(term.keyword) for term in tags.terms]
         cells = (
             tags.id,
             tags.image,
@@ -39,10 +37,10 @@ def write_csv(results: Iterable[Tags], stream: TextIO, explained: bool) -> None:
             BETWEEN.join(term.term for term in tags.terms),
             BETWEEN.join(_number(term.visible) for term in tags.terms),
             BETWEEN.join(term.concept or "" for term in tags.terms),
-            BETWEEN.join(specifics) if any(specifics) else "",
+            _in_step([term.specific for term in tags.terms]),
             " | ".join(captions),
             tags.error,
-            BETWEEN.join(keywords) if any(keywords) else "",
+            _in_step([_number(term.keyword) for term in tags.terms]),
             BETWEEN.join("+".join(term.evidence) for term in tags.terms),
             tags.label,
             tags.title,
@@ -51,6 +49,9 @@ def write_csv(results: Iterable[Tags], stream: TextIO, explained: bool) -> None:
             tags.licence,
             _number(tags.concreteness),
             _number(tags.confirmed),
+            _in_step([term.wikidata for term in tags.terms]),
+            _in_step([term.title for term in tags.terms]),
+            BETWEEN.join(tags.categories or ()),
             *(
                 [json.dumps([term.to_dict()["explanation"] for term in tags.terms])]
                 if explained
@@ -58,6 +59,10 @@ def write_csv(results: Iterable[Tags], stream: TextIO, explained: bool) -> None:
             ),
         )
         writer.writerow(shown(as_text(cell or "")) for cell in cells)
+
+
+def _in_step(values: list[str | None]) -> str:
+    return BETWEEN.join(value or "" for value in values) if any(values) else ""
 
 
 def _number(value: float | None) -> str:

@@ -28,6 +28,8 @@ def write_table(results: Iterable[Tags], stream: TextIO, explained: bool) -> Non
         else:
             terms = _explained(tags.terms) if explained else _wrapped(tags.terms, room)
             stream.write((tags.kind or "").ljust(KIND_WIDTH) + (terms or "(no terms)") + "\n")
+        if tags.categories:
+            stream.write(f"{INDENT}Categories: {printable('; '.join(tags.categories))}\n")
 
 
 def _wrapped(terms: list[Term], room: int) -> str:

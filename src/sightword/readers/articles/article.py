@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -35,6 +35,7 @@ class Article:
     """Attributes:
     links: to all its files, those of formulas and tables too.
     paragraphs: gives its full text, which only `fit` needs.
+    is_from_publisher: and not made from its PDF.
     """
 
     figures: list[Figure]
@@ -44,12 +45,15 @@ class Article:
     licence: str | None
     links: list[str]
     paragraphs: Callable[[], Iterable[str]]
+    is_from_publisher: bool = False
 
-    def pictures(self, path: str, images: Mapping[str, ImageSource]) -> Iterator[Picture]:
-        """`images` are by the id of their figure."""
+    def pictures(
+        self, path: str, image_of: Callable[[str], "ImageSource | None"]
+    ) -> Iterator[Picture]:
+        """`image_of` takes the id of a figure."""
         for figure in self.figures:
             yield Picture(
-                images.get(figure.id),
+                image_of(figure.id),
                 f"{path}#{figure.id}",
                 caption=figure.caption,
                 context=figure.context,
@@ -61,6 +65,15 @@ class Article:
                 article=path,
                 has_more_images=figure.has_more_images,
             )
+
+
+def free_id(given: str | None, taken: set[str]) -> str:
+    free, count = given or f"figure-{len(taken) + 1}", len(taken)
+    while free in taken:
+        count += 1
+        free = f"{given or 'figure'}-{count}"
+    taken.add(free)
+    return free
 
 
 class Files:

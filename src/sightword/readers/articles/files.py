@@ -5,38 +5,53 @@ import posixpath
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
 
 from sightword.errors import InputError
+from sightword.markup import root_name
 from sightword.readers.articles.article import Article, Files, inside
-from sightword.readers.articles.jats import is_jats, parse_jats
+from sightword.readers.articles.jats import parse_jats
+from sightword.readers.articles.tei import parse_tei
 from sightword.readers.reading import Reading
 from sightword.records import Picture
 
-SUFFIXES = (".xml", ".nxml", ".jats")
+SUFFIXES = (".xml", ".nxml", ".jats", ".tei")
+PDF = ".pdf"
+NEEDS_EXTRA = "reading PDF needs the extra: pip install 'sightword[pdf]'"
 MAX_BYTES = 50_000_000
 # The root element comes within so many bytes.
 START = 64_000
+_PARSERS = {
+    "article": parse_jats,
+    "pmc-articleset": parse_jats,
+    "TEI": parse_tei,
+    "teiCorpus": parse_tei,
+}
 
 
 class NoArticleError(InputError):
     """The file is sound, and something else. A walk passes over it."""
 
 
+def reads_pdf() -> bool:
+    return find_spec("pypdfium2") is not None
+
+
 def claims_to_be_article(name: str, start: bytes) -> bool:
-    return not name.lower().endswith(".xml") or is_jats(start)
+    return not name.lower().endswith(".xml") or root_name(start) in _PARSERS
 
 
 def load_articles(file: IO[bytes], name: str, reading: Reading) -> list[Article]:
     start = file.read(START)
-    if not is_jats(start):
+    if not (parse := _PARSERS.get(root_name(start) or "")):
         kind = InputError if claims_to_be_article(name, start) else NoArticleError
-        raise kind("not a JATS article" if start else "the file is empty")
+        raise kind("not an article in JATS or TEI" if start else "the file is empty")
     content = start + file.read(MAX_BYTES + 1 - len(start))
     if len(content) > MAX_BYTES:
         raise InputError(f"the article is over the limit of {MAX_BYTES // 10**6} MB of XML")
-    articles = parse_jats(content)
+    articles = parse(content)
     for article in articles:
         reading.saw(article)
     return articles
@@ -53,13 +68,25 @@ class Folder:
         self._path = path
         self._listed: dict[str, Files] = {}
         self.claimed: set[str] = set()
+        self._dois: set[str] = set()
 
     def read(self, path: str, reading: Reading) -> Iterator[Picture]:
         if not stat.S_ISREG(Path(path).stat().st_mode):  # opening a pipe would hang
             raise InputError("not a regular file")
+        if path.lower().endswith(PDF):
+            if not reads_pdf():
+                raise InputError(NEEDS_EXTRA)
+            from sightword.readers.articles.pdf import read_pdf
+
+            yield from read_pdf(path, reading, self._dois)
+            return
         with Path(path).open("rb") as file:
             articles = load_articles(file, path, reading)
         for article in articles:
+            if article.is_from_publisher:  # so its PDF has nothing more
+                stem = path.rpartition(".")[0]
+                self.claimed.update((stem + PDF, stem + PDF.upper()))
+                self._dois.update([article.doi.lower()] if article.doi else [])
             for link in article.links:
                 self.claimed.update(map(self._joined, self._near(link).linked(link)))
             images = {
@@ -68,7 +95,7 @@ class Folder:
                 for link in figure.links[::-1]
                 if (name := self._near(link).image([link]))
             }
-            yield from article.pictures(path, images)
+            yield from article.pictures(path, images.get)
 
     def _joined(self, name: str) -> str:
         return os.path.join(self._path, *name.split("/"))  # noqa: PTH118 (as spelled)

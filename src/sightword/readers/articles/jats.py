@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
-from sightword.markup import Element, parse_xml
-from sightword.readers.articles.article import Article, Figure
+from sightword.licences import own_notice
+from sightword.markup import Element, parse_xml, without_namespace
+from sightword.readers.articles.article import Article, Figure, free_id
 from sightword.readers.articles.mentions import LEADING_LABEL, Link, Paragraph, add_context
 
 _HREF = "{http://www.w3.org/1999/xlink}href"
@@ -15,25 +16,12 @@ _FLOATS = {"fig", "fig-group", "table-wrap", "table-wrap-group", "supplementary-
 _BLOCKS = {"p", "title", "list", "def-list", "disp-quote", "boxed-text", "fn", "sec", "license-p"}
 _SILENT = {"object-id", "alt-text", "graphic", "inline-graphic", "annotation", "disp-formula"}
 _INLINE = {"bold", "italic", "sup", "sub", "sc", "underline", "xref", "named-content"}
-_ROOT = re.compile(
-    r"(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^>\[]|\[[^\]]*\])*+>|[^<])*+<(?:\w+:)?([\w-]+)", re.S
-)
 _LICENCE_URL = re.compile(r"https?://creativecommons\.org/[\w./-]*[\w/]")
-
-
-def is_jats(start: bytes) -> bool:
-    """By the first bytes of a file."""
-    root = _ROOT.match(start.replace(b"\0", b"").decode("latin-1"))
-    return root is not None and root[1] in ("article", "pmc-articleset")
 
 
 def parse_jats(content: bytes) -> list[Article]:
     """PubMed Central's API wraps any number of articles in one file."""
-    root = parse_xml(content)
-    if root.tag.startswith("{"):  # JATS has no namespace, but some exports give it one
-        namespace = root.tag.partition("}")[0] + "}"
-        for element in root.iter(f"{namespace}*"):
-            element.tag = element.tag.removeprefix(namespace)
+    root = without_namespace(parse_xml(content))  # JATS has none, but some exports give it one
     taken: set[str] = set()
     return [_article(article, taken) for article in root.iter("article")]
 
@@ -42,7 +30,7 @@ def _article(root: Element, taken: set[str]) -> Article:
     figures: list[Figure] = []
     members: dict[str, list[str]] = {}  # what each id of the file stands for
     for element in root.iter("fig"):
-        figures.append(_figure(element, _free_id(element.get("id"), taken)))
+        figures.append(_figure(element, free_id(element.get("id"), taken)))
         for holder in (element, *element.iterancestors("fig-group")):
             members.setdefault(holder.get("id", ""), []).append(figures[-1].id)
     if figures:
@@ -58,16 +46,8 @@ def _article(root: Element, taken: set[str]) -> Article:
         licence=_licence(about),
         links=[link for graphic in graphics if (link := graphic.get(_HREF))],
         paragraphs=lambda: filter(None, map(_text, root.iter("p"))),
+        is_from_publisher=True,
     )
-
-
-def _free_id(given: str | None, taken: set[str]) -> str:
-    free, count = given or f"figure-{len(taken) + 1}", len(taken)
-    while free in taken:
-        count += 1
-        free = f"{given or 'figure'}-{count}"
-    taken.add(free)
-    return free
 
 
 def _figure(element: Element, figure_id: str) -> Figure:
@@ -79,13 +59,14 @@ def _figure(element: Element, figure_id: str) -> Figure:
         label, caption = label or repeated[1], caption[repeated.end() :]
     graphics = [*element.iterfind("graphic"), *element.iterfind("alternatives/graphic")]
     # Journals in other languages put the English caption here.
-    credits = filter(None, map(_text, element.iterfind("attrib")))
+    credits = [text for holder in holders for text in map(_text, holder.iterfind("attrib")) if text]
+    notices = (*map(_licence, [*graphics, *holders]), *map(own_notice, credits))
     return Figure(
         figure_id,
         label and label.rstrip(".: "),
         caption or None,
         [link for graphic in graphics if (link := graphic.get(_HREF))],
-        licence=next(filter(None, map(_licence, [*graphics, *holders])), None),
+        licence=next(filter(None, notices), None),
         context=[text for text in credits if LEADING_LABEL.match(text)],
         has_more_images=len(element.findall("graphic")) > 1,
     )

@@ -60,13 +60,13 @@ def read_package(path: str, reading: Reading) -> Iterator[Picture]:
                     articles = files.load_articles(file, name, reading)
                 for article in articles:
                     own = _images(article, posixpath.dirname(name), images, members, path)
-                    yield from article.pictures(source, own)
+                    yield from article.pictures(source, own.get)
             except (InputError, *_DAMAGE) as error:
                 yield Picture(id=source, error=f"{path}/{name}: {_cause(error)}")
     if damage:
         raise InputError(damage)
     if not names:
-        raise files.NoArticleError("the package holds no JATS article")
+        raise files.NoArticleError("the package holds no article in JATS or TEI")
 
 
 def _is_article(name: str, member: _Member) -> bool:

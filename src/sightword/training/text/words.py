@@ -26,6 +26,7 @@ LEAST_DOCUMENTS = 4
 # the one that everyday pictures have.
 PHYSICAL, EVERYDAY = 0.9, 1.2
 
+LOCATION = 15  # the lexicographer file
 _PART_FLAGS = {"noun": vectors.NOUN, "adj": vectors.ADJECTIVE}
 Teacher = Callable[[Sequence[str]], Floats]
 # A sense of a word, with its share of the word's uses.
@@ -200,6 +201,13 @@ def _dictionary(
         ),
         senses=np.array([position[synset] for own in senses for synset in own], np.int32),
         rarity=np.array(rarity, np.uint8),
+        is_place=np.array(
+            [
+                synset.is_instance and synset.lexfile == LOCATION and noun not in synset.lemmas
+                for noun, own in zip(nouns, senses, strict=True)
+                for synset in own
+            ]
+        ),
         headword=np.array([*(nouns[s.lemmas[0].lower()] for s in synsets), 0], np.int32),
         number=np.array([*(int(s.id[-2:]) for s in synsets), 0], np.uint8),
         parent=np.array(
