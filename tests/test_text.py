@@ -83,6 +83,7 @@ def test_what_is_no_term(every, noise):
     [
         ("A crane wading in the marsh, hunting for fish", "crane", "crane.n.05"),
         ("A crane lifts steel beams at the construction site", "crane", "crane.n.04"),
+        ("Map of Turkey and China", "Turkey", "turkey.n.02"),
         ("Xylem cells in a stem", "xylem cell", "cell.n.02"),
     ],
 )

@@ -66,13 +66,14 @@ def _article(
         for caption in captions
     ]
     add_context(figures, _linked(prose, figures))
+    notes = [join(b.texts) for b in blocks if not b.is_prose and b not in in_captions]
     front = Front(pages, document.metadata(), join)
     return Article(
         figures,
         front.title(),
         front.authors(),
         front.doi(),
-        front.licence(prose),
+        front.licence([*prose, *notes]),
         [],
         lambda: prose,
     )
