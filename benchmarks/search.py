@@ -11,7 +11,7 @@ SETS = ("objects-dev", "flickr8k-dev", "coco-dev")
 ABSENT = """xqzvw|asdfgh jkl|blorptang|quantum chromodynamics|mortgage refinancing|Mondlandung|\
 Eiffelturm bei Nacht|ornithorynque|volcán en erupción|長城|a submarine under the ice|\
 an astronaut riding a camel|Dinosaurierskelett|hieroglyphs on a tomb wall|Röntgenbild|\
-aurora borealis over a fjord|kangourou|Tintenfisch|tax return form|Stonehenge""".split("|")
+aurora borealis over a fjord|kangourou|Tintenfisch|tax return form|Stonehenge""".split("|")  # noqa: SIM905
 
 with tempfile.TemporaryDirectory() as folder, Library(Path(folder) / "library") as library:
     tables = [list(read(Path(sys.argv[1]).resolve() / f"photos/{name}.jsonl")) for name in SETS]

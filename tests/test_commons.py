@@ -105,7 +105,8 @@ def test_rights(licence, caption, outcome):
 def test_an_articles_licence_is_not_that_of_its_data():
     data = f"The data set is available under CC BY 4.0 ({BY})."
     assert notice_in([data, "\xa9 2020 Some Press. All rights reserved."]).startswith("\xa9 2020")
-    grant = f"This article is licensed under CC BY-NC. The CC0 waiver ({CC}publicdomain/zero/1.0/) applies to the data."
+    waiver = f"The CC0 waiver ({CC}publicdomain/zero/1.0/) applies to the data."
+    grant = f"This article is licensed under CC BY-NC. {waiver}"
     assert notice_in([grant]) == "This article is licensed under CC BY-NC."
 
 

@@ -176,10 +176,11 @@ def test_any_layout_gives_figures_or_one_error(tmp_path_factory, pages):
 def test_tei_has_the_same_mentions(tmp_path):
     (tmp_path / "a.tei.xml").write_text(
         """<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc><titleStmt><title>Crabs
-        </title></titleStmt></fileDesc></teiHeader><text><body><p><s>It has a hook <ref type="figure"
-        target="#f">(left)</ref>.</s><s>Nothing here.</s> See Figs 1-2.</p><figure xml:id="f"><head>
-        Fig. 1 .</head><label>1</label><figDesc>Fig. 1. A hook.</figDesc></figure><figure type="table">
-        <figDesc>Counts</figDesc></figure></body></text></TEI>"""
+        </title></titleStmt></fileDesc></teiHeader><text><body><p><s>It has a hook <ref
+        type="figure" target="#f">(left)</ref>.</s><s>Nothing here.</s> See Figs 1-2.</p>
+        <figure xml:id="f"><head>
+        Fig. 1 .</head><label>1</label><figDesc>Fig. 1. A hook.</figDesc></figure>
+        <figure type="table"><figDesc>Counts</figDesc></figure></body></text></TEI>"""
     )
     (figure,) = read(tmp_path)
     assert (figure.label, figure.caption, figure.title) == ("Fig. 1", "A hook.", "Crabs")
