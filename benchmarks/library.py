@@ -23,7 +23,7 @@ from sightword.library.scanning import file_stamp
 
 
 def enlarged(small, path, folder, size):
-    stored = list(small._entries.many(range(1, len(small) + 1)))
+    stored = list(small.entries.many(range(1, len(small) + 1)))
     vectors = embeddings.load(small._database.connection, [entry.number for entry in stored])
     (model,) = small._database.connection.execute("SELECT model FROM pictures").fetchone()
     tiny = io.BytesIO()
@@ -34,11 +34,11 @@ def enlarged(small, path, folder, size):
             file = folder / f"{2000 + at // 50_000}/trip {at // 500:04}/IMG_{at:07}.jpg"
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(tiny.getvalue() + str(at).encode())
-            number, identity = large._entries.add(Place(str(file))), identity_of(file)
+            number, identity = large.entries.add(Place(str(file))), identity_of(file)
             columns = {"stamp": file_stamp(file), "sidecars": "", "model": model} | vars(identity)
-            large._entries.update(number, record=stored[at % len(stored)].record, **columns)
+            large.entries.update(number, record=stored[at % len(stored)].record, **columns)
             embeddings.store(db, number, vectors[at % len(stored)], best=0.13)
-            large._entries.file(number)
+            large.entries.file(number)
 
 
 def milliseconds(work):

@@ -1,8 +1,10 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -93,6 +95,18 @@ def exiftool():
         return {name: value for name, value in found.items() if name != "SourceFile"}
 
     return tags
+
+
+@contextmanager
+def serving(library):
+    """Gives the address of a running `sightword serve`."""
+    command = [*COMMAND, "serve", "--port", "0", "--library", library]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://[\d.:]+", server.stderr.readline())[0]
+        finally:
+            server.terminate()
+        assert "Traceback" not in server.stderr.read()
 
 
 def contents(folder):

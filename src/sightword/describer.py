@@ -37,6 +37,7 @@ class Choices:
     neutral: bool
     vocabulary: Sequence[str] | None
     explain: bool
+    cache: bool
 
 
 @dataclass
@@ -50,10 +51,14 @@ class Description:
 class Describer:
     """Each side of the model is loaded when a record first needs it."""
 
-    def __init__(self, model: Model, choices: Choices) -> None:
+    def __init__(self, model: Model, choices: Choices, first: "Describer | None" = None) -> None:
+        self._first = first
         self._model = model
         self._choices = choices
         self._language_notice = threading.Lock()  # taken once, and never given back
+
+    def with_limits(self, top: int, min_score: float) -> "Describer":
+        return Describer(self._model, replace(self._choices, top=top, min_score=min_score), self)
 
     def __call__(
         self, records: Sequence[Picture], vectors: Sequence[Floats | None], blank: Sequence[bool]
@@ -201,7 +206,9 @@ class Describer:
 
     @cached_property
     def _likeness(self) -> Likeness:
-        return Likeness(self._model.naming.method.knowledge)
+        if self._first:  # it holds the text encoder
+            return self._first._likeness
+        return Likeness(self._model.naming.method.knowledge, self._choices.cache)
 
     @cached_property
     def _joiner(self) -> Joiner:

@@ -67,6 +67,10 @@ class Labelled:
         rows = [self.rows[row] for row in np.arange(len(self))[kept]]
         return replace(self, rows=rows, vectors=self.vectors[kept], photos=self.photos[kept])
 
+    def __add__(self, other: "Labelled") -> "Labelled":
+        photos = np.r_[self.photos, other.photos + self.photos.max(initial=0) + 1]
+        return Labelled(self.rows + other.rows, np.vstack([self.vectors, other.vectors]), photos)
+
     def photo_count(self, rows: Array | Sequence[int] | slice = slice(None)) -> int:
         return len(set(self.photos[rows].tolist()))
 

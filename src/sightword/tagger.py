@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -56,6 +57,7 @@ class Tagger:
         people: "neutral" says "person" and "child" for "man", "woman", "boy" and "girl".
         vocabulary: the only terms that may be given, or the path of a file with one a line.
         explain: give each term its `explanation`.
+        cache: keep the vectors of terms outside the lexicon on disk, and not just in memory.
 
     Raises:
         UsageError: an argument is out of range, or the vocabulary cannot be read.
@@ -72,10 +74,11 @@ class Tagger:
         people: People = "any",
         vocabulary: str | os.PathLike[str] | Iterable[str] | None = None,
         explain: bool = False,
+        cache: bool = True,
     ) -> None:
         check_options(top, min_score, use, people)
         own_terms = None if vocabulary is None else main_terms(keyword_paths(vocabulary))
-        choices = Choices(top, min_score, people == "neutral", own_terms, explain)
+        choices = Choices(top, min_score, people == "neutral", own_terms, explain, cache)
         self._describer = Describer(model if isinstance(model, Model) else Model(model), choices)
         self._encoder = PictureEncoder()
         self._use = use
@@ -83,6 +86,17 @@ class Tagger:
     def tag(self, picture: "Picture | ImageSource") -> Tags:
         """Tag one picture. If it cannot be read, the result's `error` says why."""
         return self._describe(self._encode([self._accept(picture)], alone=True))[0]
+
+    def tag_batch(self, pictures: "Iterable[Picture | ImageSource]") -> list[Tags]:
+        """Tag a few pictures on one core, for callers that bring threads of their own."""
+        return self._describe(self._encode(list(map(self._accept, pictures))))
+
+    def with_options(self, top: int, min_score: float, use: Use) -> "Tagger":
+        """Another that shares this one's model and encoders, and so costs nothing to make."""
+        check_options(top, min_score, use, "any")
+        other = copy(self)
+        other._describer, other._use = self._describer.with_limits(top, min_score), use
+        return other
 
     def tag_all(self, pictures: "Iterable[Picture | ImageSource]") -> Iterator[Tags]:
         """Tag many pictures on all cores: lazily, in order, and one result for each."""

@@ -16,6 +16,7 @@ from sightword.cli.download import download
 from sightword.cli.evaluate import evaluate
 from sightword.cli.fit import fit
 from sightword.cli.library import excluded_as_words, find, index, undo, write
+from sightword.cli.serve import serve
 from sightword.cli.tag import tag
 from sightword.cli.wikipedia import wikipedia
 from sightword.errors import SightwordError
@@ -31,7 +32,7 @@ app.command()(concreteness)
 app.command()(fit)
 app.command("eval")(evaluate)
 app.command()(catalogue)
-for command in (index, find, write, undo, commons, wikipedia):
+for command in (index, find, write, undo, serve, commons, wikipedia):
     app.command()(command)
 app.command()(download)
 
@@ -58,7 +59,7 @@ def main() -> None:
     # Pillow warns of odd metadata, which neither stops us nor names the file.
     warnings.filterwarnings("ignore", module=r"PIL\.")
     # Read when numpy is first imported; starting its threads would only cost time.
-    if sys.argv[1:2] in (["tag"], ["index"], ["write"], ["find"], ["commons"]):
+    if sys.argv[1:2] in (["tag"], ["index"], ["write"], ["find"], ["commons"], ["serve"]):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         # Tagging makes many small objects and few cycles: looking for those took a tenth of it.
         gc.set_threshold(50_000)

@@ -9,6 +9,7 @@ import typer
 
 from sightword.cli import output as out
 from sightword.cli.labelled import ModelFolder
+from sightword.cli.library import LibraryFile
 from sightword.cli.wiki import Api, CommonsApi, Contact, say_failures
 from sightword.errors import UsageError
 from sightword.options import COMMONS, ERRORS_SHOWN, WIKIPEDIA, Kind, Use
@@ -30,6 +31,7 @@ def commons(
     api: Api = WIKIPEDIA,
     commons_api: CommonsApi = COMMONS,
     model: ModelFolder = None,
+    library: LibraryFile = None,
 ) -> None:
     """Write a sheet from which OpenRefine can upload the free figures to Wikimedia Commons.
 
@@ -37,6 +39,7 @@ def commons(
 
     Example: sightword commons articles/ --kind photo -o upload.csv
     """
+    from sightword.library import Library
     from sightword.model import Model
     from sightword.progress import bar, say
     from sightword.readers import read
@@ -50,6 +53,8 @@ def commons(
         raise UsageError("--kind needs the pixels, and so cannot go with --use text")
     if output.suffix.lower() != ".csv":
         raise UsageError(f"{output}: the sheet's name must end in .csv")
+    if library and not library.exists():
+        raise UsageError(f"there is no library at {library}")
     skipped: Counter[str] = Counter()
     figures, given = read(*inputs, skipped=skipped), checked_licence(licence) if licence else None
     refusals = output.with_name(f"{output.stem}-left-out.csv")
@@ -79,6 +84,7 @@ def commons(
         # Its own files of an earlier run may lie within an input folder.
         new = (f for f in figures if not (f.path and Path(f.path).absolute().parent == folder))
         results = sheet.of_kind(Tagger(loaded, use=use).tag_all(sheet.free(new, Path(scratch))))
+        results = map(Library(library).corrected, results)
         for row in sheet.rows(categoriser.categorise(results) if categoriser else results):
             rows.writerow(map(as_text, astuple(row)))
             counts.update(rows=1, checks=bool(row.check))

@@ -21,6 +21,9 @@ def fit(
         str | None,
         typer.Option(metavar="FILE", help="Learn concreteness from this table of ratings."),
     ] = None,
+    library: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Learn from this library's corrections.")
+    ] = None,
     from_scratch: Annotated[
         bool, typer.Option("--from-scratch", help="Learn anew, and not on top of the model.")
     ] = False,
@@ -44,10 +47,14 @@ def fit(
     """
     shared.require_training("fit")
     from sightword.files import check_folder, replacing_folder
+    from sightword.library import Library
     from sightword.model import CARD, DEFAULT, FILE_NAMES, Model, save_model
 
-    if not inputs and not norms:
-        raise UsageError("give some INPUT to learn from, or --norms")
+    if not (inputs or norms or library):
+        raise UsageError("give some INPUT to learn from, --library or --norms")
+    lessons = Library(library).lessons() if library else []
+    if library and not (lessons or inputs):
+        raise UsageError(f"{library} has no corrections yet; make some with `sightword serve`")
     given, base = shared.Input(inputs or ()), Model(model)
     if output.resolve() == DEFAULT.resolve():
         raise UsageError(f"{output} is the shipped model; choose another folder")
@@ -66,10 +73,10 @@ def fit(
         run = Run(base, session, seed, training)
         if norms:
             run.concreteness(norms)
-        if inputs and given.task(task) == "naming":
-            run.naming(given, allow or ())
-        elif inputs:
-            run.visibility(given, classifier)
+        if inputs or lessons:
+            run.tasks(
+                given, given.task(task) if inputs else None, lessons, task, allow or (), classifier
+            )
         card = others.folder / CARD
         earlier = (
             card.read_text("utf-8", "replace")
@@ -82,5 +89,5 @@ def fit(
         shared.show_figures(run.figures, output_format)
         if run.has_fallen:
             say("The held-out figures fell: add rows, or keep the earlier model.")
-        command = "tag" if inputs else "concreteness"
+        command = "index" if library else "tag" if inputs else "concreteness"
         say(f"Wrote {output}. Use it with: sightword {command} --model {output} ...")

@@ -1,17 +1,24 @@
 """One run of `fit`: calls the learner of each part, and says what happened."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
+from itertools import chain
+from operator import add
 from typing import Any
 
 import numpy as np
 
 from sightword.cli.labelled import Input, Session, some
+from sightword.errors import UsageError
+from sightword.labels import Labelled
+from sightword.library.lessons import Lesson
 from sightword.model import Model
-from sightword.options import Classifier, Training
+from sightword.options import Classifier, Task, Training
 from sightword.progress import bar, say
 from sightword.readers.norms import read_norms
-from sightword.training import card, fitting
+from sightword.records import Picture
+from sightword.training import card, corrections, fitting
 from sightword.training.scoring import figures
 from sightword.training.text import fitting as text_fitting
 from sightword.training.text.concreteness import Regression, fit_concreteness
@@ -36,10 +43,40 @@ class Run:
     figures: list[dict[str, Any]] = field(default_factory=list)
     has_fallen: bool = False
 
-    def naming(self, given: Input, allow: Iterable[str]) -> None:
+    def tasks(
+        self,
+        given: Input,
+        task: Task | None,
+        lessons: Sequence[Lesson],
+        asked: Task | None,
+        allow: Iterable[str],
+        classifier: Classifier,
+    ) -> None:
+        """`task` is that of the input. A library's `lessons` also teach any other that they can."""
+        base = self.base
+        named = corrections.naming_labels(lessons, base.naming, base.english) if lessons else None
+        reviewed = corrections.text_labels(lessons)
+        enough = {
+            "naming": len(named or ()) >= fitting.LEAST_PHOTOS,
+            "visibility": len(reviewed) >= text_fitting.LEAST_FIGURES,
+        }
+        wanted = {task, asked} if asked else {task, *(name for name in enough if enough[name])}
+        if lessons:
+            say(f"Corrected: {len(named or ()):,} pictures; with text: {len(reviewed):,}.")
+        if not any(wanted):
+            raise UsageError(
+                f"too little to learn from: correct at least {fitting.LEAST_PHOTOS} pictures or "
+                f"{text_fitting.LEAST_FIGURES} figures first, with `sightword serve`"
+            )
+        if "naming" in wanted:
+            parts = [self.session.read(given)] if task == "naming" else []
+            self.naming(reduce(add, parts + ([] if named is None else [named])), allow)
+        if "visibility" in wanted:
+            self.visibility(given if task == "visibility" else Input(()), reviewed, classifier)
+
+    def naming(self, labelled: Labelled, allow: Iterable[str]) -> None:
         base = self.base
         allowed = {base.english.singular(word.lower()) for word in allow}
-        labelled = self.session.read(given)
         learner = fitting.Learner(
             base.naming, base.english, np.random.default_rng(self.seed), allowed
         )
@@ -62,13 +99,13 @@ class Run:
         )
         self._add(records, "average_precision", 0)
 
-    def visibility(self, given: Input, classifier: Classifier) -> None:
+    def visibility(self, given: Input, reviewed: Sequence[Picture], classifier: Classifier) -> None:
         random = np.random.default_rng(self.seed)
         collection = self.session.collection(given, random)
         with bar("Learning", "rounds", 1):
             try:
                 fitted = text_fitting.Learner(self.base, random, self.training, classifier).fit(
-                    given, collection
+                    chain(given, reviewed), collection
                 )
             finally:
                 self.session.report(collection.errors)

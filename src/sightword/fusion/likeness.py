@@ -68,7 +68,8 @@ def term_vectors(terms: Sequence[str]) -> Floats:
 
 
 class Likeness:
-    def __init__(self, knowledge: Knowledge) -> None:
+    def __init__(self, knowledge: Knowledge, cache: bool = True) -> None:
+        self._unstored = None if cache else store.Unstored()
         self._knowledge = knowledge
         self._encoder: TextEncoder | None = TextEncoder()
 
@@ -134,7 +135,7 @@ class Likeness:
     def _encoded(self, texts: list[str]) -> Floats:
         if self._encoder:
             try:
-                return store.text_embeddings(texts, self._encoder)
+                return (self._unstored or store.text_embeddings)(texts, self._encoder)
             except ModelError as error:
                 self._encoder = None
                 say(

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeAlias
 
@@ -11,21 +12,25 @@ from sightword.arrays import Floats
 from sightword.errors import LibraryError, UsageError
 from sightword.files import data_folder
 from sightword.library import embeddings
+from sightword.library.browsing import Browser
+from sightword.library.corrections import Corrections
 from sightword.library.database import Database
 from sightword.library.entries import Entries
 from sightword.library.forms import Forms
+from sightword.library.lessons import Lesson, lessons
 from sightword.library.places import Place, absolute
 from sightword.library.search import Matches, Search
 from sightword.model import Model
 from sightword.options import MIN_SCORE, TOP, Kind, People, Program, check_choice, check_options
 from sightword.records import Change, ImageSource, Picture, Tags
-from sightword.words.wordlist import clean_terms
 
 if TYPE_CHECKING:
     from sightword.library.runs import Run
     from sightword.library.scanning import Indexed
 
 AnyPath: TypeAlias = str | os.PathLike[str]
+# One or several, each by its path, its id or its number.
+Pictures: TypeAlias = AnyPath | int | Iterable[AnyPath | int]
 
 
 class Library:
@@ -47,8 +52,9 @@ class Library:
         self.path = data_folder() / "library.sqlite" if path is None else Path(path)
         self._database = Database(self.path)
         self._shipped = Model()
-        self._entries = Entries(self._database, Forms(self._shipped))
-        self._search = Search(self._entries, self._shipped)
+        self.entries = Entries(self._database, Forms(self._shipped))
+        self._search = Search(self.entries, self._shipped)
+        self._corrections, self.browser = Corrections(self.entries), Browser(self.entries)
 
     def __enter__(self) -> Self:
         return self
@@ -60,7 +66,7 @@ class Library:
         self._database.close()
 
     def __len__(self) -> int:
-        return len(self._entries) if self.path.exists() else 0
+        return len(self.entries) if self.path.exists() else 0
 
     def index(
         self,
@@ -86,7 +92,7 @@ class Library:
         query: str = "",
         *,
         kind: Kind | None = None,
-        like: "ImageSource | None" = None,
+        like: "ImageSource | int | None" = None,
         min_score: float = MIN_SCORE,
         by_look: bool = False,
     ) -> Matches:
@@ -104,18 +110,80 @@ class Library:
             example = None if like is None else self._embedding(like)
             return self._search(query, kind, example, min_score, by_look)
 
-    def tags(self, picture: AnyPath, min_score: float = MIN_SCORE) -> Tags:
+    def tags(self, picture: AnyPath | int, min_score: float = MIN_SCORE) -> Tags:
         """Those of one picture, by its path or its id."""
         with self._database.errors():
-            return self._entries.shown(self._entries.get(self._number(picture)), min_score)
+            return self.entries.shown(self.entries.get(self._number(picture)), min_score)
 
-    def accept(self, picture: AnyPath, term: str) -> None:
-        """Make a term certain for a picture, or give it a new one."""
-        self._decide(picture, term, True)
+    def everything(self) -> Matches:
+        """All its pictures, the last added first."""
+        self._require()
+        with self._database.errors():
+            return self._search.everything()
 
-    def reject(self, picture: AnyPath, term: str) -> None:
-        """Keep a term from a picture, whatever any model says."""
-        self._decide(picture, term, False)
+    def accept(self, pictures: Pictures, term: str) -> int | None:
+        """Make a term certain for some pictures, or give them a new one.
+
+        Like the next four, it gives a number for `revert`, or None if nothing changed.
+        """
+        with self._database.errors():
+            return self._corrections.accept(self._numbers(pictures), term)
+
+    def reject(self, pictures: Pictures, term: str) -> int | None:
+        """Keep a term from some pictures, whatever any model says."""
+        return self.mark(pictures, term, visible=False, keyword=False)
+
+    def mark(
+        self,
+        pictures: Pictures,
+        term: str,
+        visible: bool | None = None,
+        keyword: bool | None = None,
+    ) -> int | None:
+        """Say of a figure's term whether it is visible, whether it is a keyword, or both."""
+        with self._database.errors():
+            return self._corrections.mark(self._numbers(pictures), term, visible, keyword)
+
+    def rename(self, pictures: Pictures, term: str, name: str) -> int | None:
+        """Give a term another name, in those of the pictures that have it."""
+        with self._database.errors():
+            return self._corrections.rename(self._numbers(pictures), term, name)
+
+    def clear(self, pictures: Pictures, term: str) -> int | None:
+        """Leave a term to the model again."""
+        with self._database.errors():
+            return self._corrections.clear(self._numbers(pictures), term)
+
+    def revert(self, correction: int | None = None) -> list[int]:
+        """Take back a correction, by default the latest. Gives the numbers of its pictures."""
+        self._require()
+        with self._database.errors():
+            return self._corrections.revert(correction)
+
+    def corrected(self, tags: Tags, min_score: float = MIN_SCORE) -> Tags:
+        """A `Tagger`'s result with your decisions, if the library has its picture."""
+        names = filter(None, (tags.id, tags.image)) if self.path.exists() else ()
+        with self._database.errors():
+            if tags.error or not (number := next(filter(None, map(self._known, names)), None)):
+                return tags
+            terms = self.entries.decided(number, tags.terms)
+        return replace(tags, terms=[term for term in terms if term.score >= min_score])
+
+    def lessons(self) -> list[Lesson]:
+        """The pictures that have decisions, for `fit`."""
+        self._require()
+        with self._database.errors():
+            return list(lessons(self.entries))
+
+    @property
+    def model(self) -> str | None:
+        """The folder of the model that it was indexed with; None for the shipped one."""
+        return self._database.setting("model") if self.path.exists() else None
+
+    @property
+    def people(self) -> People:
+        is_neutral = self.path.exists() and self._database.setting("people") == "neutral"
+        return "neutral" if is_neutral else "any"
 
     def write(
         self,
@@ -159,7 +227,7 @@ class Library:
     def _run(self) -> "Run":
         from sightword.library.runs import Run  # slow to import, and `find` has no need of it
 
-        return Run(self._entries)
+        return Run(self.entries)
 
     def _require(self) -> None:
         if not self.path.exists():
@@ -167,29 +235,31 @@ class Library:
                 f"there is no library at {self.path}. Make one with: sightword index FOLDER"
             )
 
-    def _known(self, picture: AnyPath) -> int | None:
+    def _known(self, picture: AnyPath | int) -> int | None:
+        if isinstance(picture, int):
+            return next((entry.number for entry in self.entries.many([picture])), None)
         path = absolute(os.fspath(picture))
         source, _, part = path.rpartition("#")
-        return self._entries.number_at(Place(path)) or (
-            self._entries.number_at(Place(source, part)) if source else None
+        return self.entries.number_at(Place(path)) or (
+            self.entries.number_at(Place(source, part)) if source else None
         )
 
-    def _number(self, picture: AnyPath) -> int:
+    def _number(self, picture: AnyPath | int) -> int:
         self._require()
         if number := self._known(picture):
             return number
         raise UsageError(f"{picture} is not in the library {self.path}")
 
-    def _decide(self, picture: AnyPath, term: str, accepted: bool) -> None:
-        (term,) = clean_terms([term], "the decision")
-        number = self._number(picture)
-        with self._database.errors(), self._database.changing():
-            self._entries.decide(number, term, accepted)
+    def _numbers(self, pictures: Pictures) -> list[int]:
+        one_or_more = [pictures] if isinstance(pictures, str | os.PathLike | int) else pictures
+        return list(map(self._number, one_or_more))
 
-    def _embedding(self, picture: ImageSource) -> tuple[Floats, int | None]:
-        number = self._known(picture) if isinstance(picture, str | os.PathLike) else None
+    def _embedding(self, picture: "ImageSource | int") -> tuple[Floats, int | None]:
+        number = self._known(picture) if isinstance(picture, str | os.PathLike | int) else None
         (vector,) = embeddings.load(self._database.connection, [number or 0])
         if vector is None:
+            if isinstance(picture, int):
+                raise UsageError(f"the library has no pixels for picture {picture}")
             from sightword.vision.encoder import PictureEncoder
 
             (encoded,) = PictureEncoder().encode([Picture(picture)], alone=True)

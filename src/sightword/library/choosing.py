@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from sightword.keywords.fields import Path
-from sightword.library.entries import USER, Entries, Entry
+from sightword.library.entries import Entries, Entry
 from sightword.library.indexing import described_again
 from sightword.parallel import batched
 from sightword.records import Term
@@ -42,11 +42,9 @@ class Chooser:
 
     def _best(self, entry: Entry, terms: Sequence[Term]) -> list[Term]:
         """Rejected ones keep their place here, so that no lesser term moves up."""
-        accepted = [t for t in self.entries.decided(entry.number, terms) if t.evidence[-1:] == USER]
-        keys = {self.entries.forms.key(term.term) for term in accepted}
-        others = [
-            t
-            for t in terms
-            if t.score >= self.min_score and self.entries.forms.key(t.term) not in keys
+        key, decisions = self.entries.forms.key, self.entries.decisions(entry.number)
+        rejected = [
+            t for t in terms if key(t.term) in decisions and decisions[key(t.term)].is_rejected
         ]
-        return accepted + sorted(others, key=lambda term: -term.score)
+        every = self.entries.decided(entry.number, terms) + rejected
+        return sorted((t for t in every if t.score >= self.min_score), key=lambda term: -term.score)

@@ -32,9 +32,10 @@ CREATE INDEX by_digest ON pictures (digest);
 CREATE INDEX displaced ON pictures (id) WHERE {IS_DISPLACED};
 CREATE TABLE embeddings (block INTEGER PRIMARY KEY, slots BLOB NOT NULL);
 CREATE TABLE decisions (
-    picture INTEGER, key TEXT, term TEXT NOT NULL, accepted INTEGER NOT NULL,
+    picture INTEGER, key TEXT, term TEXT NOT NULL, visible INTEGER, keyword INTEGER, replaces TEXT,
     PRIMARY KEY (picture, key)
 ) WITHOUT ROWID;
+CREATE TABLE corrections (id INTEGER PRIMARY KEY AUTOINCREMENT, steps TEXT NOT NULL);
 CREATE TABLE words (id INTEGER PRIMARY KEY, word TEXT NOT NULL, concept TEXT NOT NULL,
     UNIQUE (word, concept));
 CREATE TABLE forms (form TEXT, word INTEGER, PRIMARY KEY (form, word)) WITHOUT ROWID;

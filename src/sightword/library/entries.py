@@ -1,5 +1,6 @@
 """The library's pictures with their terms and decisions, and the index of their words."""
 
+import hashlib
 import json
 import os
 import sqlite3
@@ -9,6 +10,7 @@ from typing import Any
 
 from sightword.library import embeddings
 from sightword.library.database import Database
+from sightword.library.decisions import USER, Decision, applied
 from sightword.library.forms import Forms
 from sightword.library.places import Place
 from sightword.parallel import batched
@@ -17,7 +19,7 @@ from sightword.records import Picture, Tags, Term
 SCORE_STEPS = 255
 # No word starts so. A picture's kind is filed as if it were one.
 KIND = ":"
-USER = ("user",)
+_MARKS = {None: None, 0: False, 1: True}
 _PLAIN = (
     "box",
     "caption",
@@ -31,7 +33,7 @@ _PLAIN = (
     "concreteness",
     "confirmed",
 )
-_COLUMNS = "id, source, part, image, record, keywords"
+_COLUMNS = "id, source, part, image, record, keywords, stamp"
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,12 @@ class Entry:
     place: Place
     record: dict[str, Any]
     keywords: list[str]
+    stamp: str | None
+
+    @property
+    def version(self) -> str:
+        """Changes when its pixels may have."""
+        return hashlib.blake2b(ascii((self.place, self.stamp)).encode(), digest_size=10).hexdigest()
 
     @property
     def tags(self) -> Tags:
@@ -102,8 +110,10 @@ class Entries:
         return next(self.many([number]))
 
     def many(self, numbers: Iterable[int]) -> Iterator[Entry]:
-        for number, *place, record, keywords in self._rows(_COLUMNS, numbers):
-            yield Entry(number, _place(*place), json.loads(record), json.loads(keywords or "[]"))
+        for number, *place, record, keywords, stamp in self._rows(_COLUMNS, numbers):
+            yield Entry(
+                number, _place(*place), json.loads(record), json.loads(keywords or "[]"), stamp
+            )
 
     def places(self, numbers: Iterable[int]) -> Iterator[Place]:
         return (_place(*row[1:]) for row in self._rows("id, source, part, image", numbers))
@@ -137,48 +147,65 @@ class Entries:
         ):
             self._db.execute(f"DELETE FROM {table} WHERE {column} = ?", (number,))
 
-    def decide(self, number: int, term: str, accepted: bool | None) -> None:
-        """None takes a decision back."""
+    def decide(self, number: int, term: str, decision: Decision | None) -> None:
+        """None leaves the term to the model again."""
         key = self.forms.key(term)
         self._db.execute("DELETE FROM decisions WHERE picture = ? AND key = ?", (number, key))
-        if accepted is not None:
-            self._db.execute(
-                "INSERT INTO decisions VALUES (?, ?, ?, ?)", (number, key, term, accepted)
-            )
+        if decision:
+            row = (number, key, *astuple(decision))
+            self._db.execute("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?)", row)
         self.file(number)
 
-    def decisions(self, number: int) -> dict[str, tuple[str, bool]]:
-        """By key, the term and whether it was accepted."""
-        rows = self._db.execute(
-            "SELECT key, term, accepted FROM decisions WHERE picture = ?", (number,)
-        )
-        return {key: (term, bool(accepted)) for key, term, accepted in rows}
+    def decisions(self, number: int) -> dict[str, Decision]:
+        """By key."""
+        rows = self._db.execute("SELECT * FROM decisions WHERE picture = ?", (number,))
+        return {
+            key: Decision(term, _MARKS[visible], _MARKS[keyword], replaces)
+            for _, key, term, visible, keyword, replaces in rows
+        }
 
     def decided(self, number: int, terms: Sequence[Term]) -> list[Term]:
         """Less what the user rejected, and with what they accepted as certain."""
         decisions = self.decisions(number)
-        by_key = {self.forms.key(term.term): term for term in terms}
-        accepted = [
-            replace(own, term=term, visible=1.0, evidence=own.evidence + USER)
-            for key, (term, is_accepted) in decisions.items()
-            if is_accepted
-            for own in [
-                by_key.get(key) or Term(term, 1.0, concept=self._usual_sense(key), evidence=())
-            ]
-        ]
-        return accepted + [term for key, term in by_key.items() if key not in decisions]
+        return (
+            applied(decisions, terms, self.forms.key, self._new_term) if decisions else list(terms)
+        )
+
+    def _new_term(self, word: str, replaced: Term | None = None) -> Term:
+        """A "moggo" is the cat that it replaces, if it is no word that we know."""
+        concept = self._usual_sense(self.forms.key(word))
+        item = self.forms.item(word, concept)
+        return Term(
+            word, 0, None, concept or (replaced.concept if replaced else None), None, item, ()
+        )
+
+    def _own_keywords(self, entry: Entry) -> dict[str, str]:
+        """By key, less any that the user has since rejected here."""
+        decisions = self.decisions(entry.number) if entry.keywords else {}
+        own = {self.forms.key(word): word for word in entry.keywords}
+        return {k: w for k, w in own.items() if k not in decisions or not decisions[k].is_rejected}
 
     def shown(self, entry: Entry, min_score: float) -> Tags:
         """Its tags as the user has corrected them, with their own keywords as certain terms."""
-        tags = entry.tags
+        tags, own = entry.tags, self._own_keywords(entry)
         terms = [t for t in self.decided(entry.number, tags.terms) if t.score >= min_score]
-        own = {self.forms.key(word): word for word in entry.keywords}
         terms = [term for term in terms if self.forms.key(term.term) not in own]
         theirs = [
-            Term(word, 1.0, concept=self._usual_sense(key), evidence=USER)
-            for key, word in own.items()
+            replace(self._new_term(word), visible=1.0, evidence=USER) for word in own.values()
         ]
-        return replace(tags, terms=theirs + terms)
+        return replace(tags, terms=theirs + sorted(terms, key=lambda term: -term.visible))
+
+    def has(self, key: str) -> bool:
+        """Whether any picture is filed under the word, or under a kind of it."""
+        return self._has_form(self.forms.looked_up_by(key))
+
+    def has_kind(self, kind: str) -> bool:
+        return self._has_form([KIND + kind])
+
+    def _has_form(self, forms: Iterable[str]) -> bool:
+        query = """SELECT 1 FROM forms JOIN postings USING (word)
+            WHERE form IN (SELECT value FROM json_each(?))"""
+        return self._db.execute(query, (json.dumps(list(forms)),)).fetchone() is not None
 
     def _usual_sense(self, key: str) -> str | None:
         return next(iter(self.forms.senses(key)), None)
@@ -194,7 +221,7 @@ class Entries:
                 scores[forms.key(term.specific), forms.finer(term.specific, term.concept)] = (
                     term.score
                 )
-        for key in map(forms.key, entry.keywords):
+        for key in self._own_keywords(entry):
             scores[key, self._usual_sense(key) or ""] = 1
         if tags.kind:
             scores[KIND + tags.kind, ""] = 1

@@ -65,6 +65,28 @@ class Forms:
     def finer(self, specific: str, concept: str | None) -> str:
         return self._model.lexicon.finer(specific, concept) or ""
 
+    def item(self, word: str, concept: str | None) -> str | None:
+        return self._model.wikidata.item(word, concept)
+
+    def broader(self, term: str, concept: str | None, most: int = 3) -> list[str]:
+        """Everyday words for what it is a kind of, the nearest first."""
+        lexicon, lineage = self._model.lexicon, self._lineage(concept) if concept else set()
+        above = [
+            lexicon.concept_index[c] for c in lineage - {concept} if c in lexicon.concept_index
+        ]
+        names = (self._everyday.get(c) for c in sorted(above, key=lambda c: (lexicon.kinds[c], c)))
+        return [name for name in dict.fromkeys(names) if name and name != self.key(term)][:most]
+
+    @cached_property
+    def _everyday(self) -> dict[int, str]:
+        lexicon = self._model.lexicon
+        names = [lexicon.names[at] for at in np.flatnonzero(lexicon.everyday)] + lexicon.general
+        return {lexicon.sense(name): name for name in names if name not in lexicon.narrower}
+
+    @property
+    def general(self) -> list[str]:
+        return self._model.lexicon.general
+
     def path(self, term: str, concept: str | None) -> tuple[str, ...]:
         """Under the broadest of the lexicon's general words that fits: ("animal", "dog")."""
         lineage = self._lineage(concept) - {concept} if concept else set()

@@ -102,8 +102,8 @@ class Mover:
 
     def _copy_of(self, original: int, place: Place) -> int:
         number = self._entries.add(place)
-        for term, accepted in self._entries.decisions(original).values():
-            self._entries.decide(number, term, accepted)
+        for decision in self._entries.decisions(original).values():
+            self._entries.decide(number, decision.term, decision)
         return number
 
     def _move_additions(self, old: str, displaced: str, new: str, keep: bool) -> None:

@@ -12,9 +12,10 @@ from sightword.arrays import Floats, Ints
 from sightword.errors import UsageError
 from sightword.library import embeddings
 from sightword.library.database import IS_DISPLACED
-from sightword.library.entries import KIND, SCORE_STEPS, Entries
+from sightword.library.entries import KIND, SCORE_STEPS, Entries, Entry
 from sightword.library.query import Query, parse
 from sightword.model import Model
+from sightword.options import MIN_SCORE
 from sightword.records import Tags
 from sightword.words.passages import Passages
 
@@ -27,7 +28,8 @@ if TYPE_CHECKING:
 SURPRISE, NEAR_THE_BEST, LEAST_SURPRISE = 3.0, 0.02, 1.0
 # The least cosine of two pictures that are alike.
 ALIKE = 0.7
-_EVERYTHING = "SELECT DISTINCT picture FROM postings"
+_DISPLACED = f"SELECT id FROM pictures WHERE {IS_DISPLACED}"
+_EVERYTHING = "SELECT id FROM pictures INDEXED BY by_digest"
 
 
 @dataclass(frozen=True)
@@ -66,12 +68,19 @@ class Matches:
         return replace(self, _numbers=self._numbers[page])
 
     def __iter__(self) -> Iterator[Tags]:
-        for entry in self._entries.many(self._numbers.tolist()):
-            yield self._entries.shown(entry, self._min_score)
+        return (self._entries.shown(entry, self._min_score) for entry in self.entries())
+
+    @property
+    def numbers(self) -> list[int]:
+        """The library's own for each picture."""
+        return self._numbers.tolist()
+
+    def entries(self) -> Iterator[Entry]:
+        return self._entries.many(self.numbers)
 
     def paths(self) -> Iterator[str]:
         """Each picture's file; for a figure without one, its id. Many times quicker than `Tags`."""
-        return (place.path for place in self._entries.places(self._numbers.tolist()))
+        return (place.path for place in self._entries.places(self.numbers))
 
 
 class Search:
@@ -101,7 +110,7 @@ class Search:
         if not parts and not query.excluded:
             raise UsageError("say what to find: some words, --kind or --like")
         hits = reduce(_Hits.__and__, parts) if parts else self._selected(_EVERYTHING)
-        hits -= self._selected(f"SELECT id FROM pictures WHERE {IS_DISPLACED}")
+        hits -= self._selected(_DISPLACED)
         for word in query.excluded:
             key = self._forms.key(word)
             hits -= (
@@ -112,6 +121,10 @@ class Search:
         return Matches(
             self._entries, hits.pictures[np.argsort(-hits.scores, kind="stable")], min_score
         )
+
+    def everything(self) -> Matches:
+        hits = self._selected(_EVERYTHING) - self._selected(_DISPLACED)
+        return Matches(self._entries, hits.pictures[::-1], MIN_SCORE)
 
     def _wanted(self, query: Query, min_score: float, by_look: bool) -> list[_Hits]:
         keys = list(dict.fromkeys(map(self._forms.key, query.wanted)))
@@ -125,14 +138,8 @@ class Search:
             self._by_look(query.text, min_score)
         ]
 
-    def _is_filed(self, key: str) -> bool:
-        query = """SELECT 1 FROM forms JOIN postings USING (word)
-            WHERE form IN (SELECT value FROM json_each(?))"""
-        forms = json.dumps(list(self._forms.looked_up_by(key)))
-        return self._entries.database.connection.execute(query, (forms,)).fetchone() is not None
-
     def _is_known(self, key: str) -> bool:
-        return self._forms.is_in_lexicon(key) or self._is_filed(key)
+        return self._forms.is_in_lexicon(key) or self._entries.has(key)
 
     def _is_phrase(self, words: str) -> bool:
         return self._is_known(self._forms.key(words))
@@ -152,8 +159,8 @@ class Search:
         return _Hits(pictures[is_best], scores[is_best] / SCORE_STEPS)
 
     def _selected(self, query: str) -> _Hits:
-        rows = self._entries.database.connection.execute(f"{query} ORDER BY 1")
-        pictures = np.fromiter((number for (number,) in rows), np.int64)
+        rows = self._entries.database.connection.execute(f"SELECT group_concat(id) FROM ({query})")
+        pictures = np.sort(np.fromstring(rows.fetchone()[0] or "", np.int64, sep=","))
         return _Hits(pictures, np.ones(len(pictures)))
 
     def _by_look(self, text: str, min_score: float) -> _Hits:

@@ -9,6 +9,7 @@ from sightword.keywords.additions import Additions
 from sightword.keywords.fields import Keywords, words_of
 from sightword.keywords.sidecars import read_sidecar, seeded, sidecar_names
 from sightword.keywords.xmp import Xmp
+from sightword.library.decisions import rejection
 from sightword.library.entries import Entries
 from sightword.library.journal import Journal, state_of
 from sightword.library.places import Place
@@ -36,6 +37,10 @@ class Watcher:
                     if target != picture:  # inside a picture, ExifTool has the last word
                         self.notice(target, additions, keywords)
                     words += words_of(additions.without_ours(keywords))
+        if decisions := self._entries.decisions(number):
+            for word in set(words) - set(self._entries.get(number).keywords):
+                if (old := decisions.get(self._entries.forms.key(word))) and old.is_rejected:
+                    self._entries.decide(number, word, None)  # they have put it in themselves
         self._entries.update(number, sidecars=state, keywords=list(dict.fromkeys(words)) or None)
         self._entries.file(number)
 
@@ -49,7 +54,7 @@ class Watcher:
             for ours in removed.values():
                 for owner in ours.owners:
                     if number := self._entries.number_at(Place(str(Path(target).with_name(owner)))):
-                        self._entries.decide(number, ours.path[-1], accepted=False)
+                        self._entries.decide(number, ours.path[-1], rejection(ours.path[-1]))
             self._journal.keep(target, additions)
 
 

@@ -76,7 +76,9 @@ class Editor:
         key, picture, additions = self.entries.forms.key, entry.place.source, target.additions
         owner = Path(picture).name
         rejected = {
-            k for k, (_, accepted) in self.entries.decisions(entry.number).items() if not accepted
+            k
+            for k, decision in self.entries.decisions(entry.number).items()
+            if decision.is_rejected
         }
         if restore:
             for path in (path for path in paths if key(path[-1]) in rejected):

@@ -144,7 +144,8 @@ class Learner:
         is_usable = labelled.has_nouns & labelled.has_picture
         if training == "adapt":
             concepts = labelled.examples(self._old.lexicon).concepts
-            is_usable = labelled.has_nouns | (labelled.has_picture & (concepts[:, 0] >= 0))
+            has_words = np.array([bool(row.uses) for row in labelled.rows], bool)
+            is_usable = has_words | (labelled.has_picture & (concepts[:, 0] >= 0))
         photos = labelled.photo_count(is_usable)
         if photos < LEAST_PHOTOS:
             needed = (

@@ -160,7 +160,12 @@ def _concept_of(word: str, evidence: Evidence, own: Labelled, earlier: Mapping[s
         return any(concept in lexicon.lineage(sense) for sense in senses)
 
     # "Doggo" is said in place of "dog", and "collar" beside it.
-    if np.mean([is_named_otherwise(row.uses) for row in own.rows]) > 0.3:
+    if (
+        np.mean(
+            [is_named_otherwise([w for w, n in row.uses.items() if n >= 0.5]) for row in own.rows]
+        )
+        > 0.3
+    ):
         return NONE
     return concept
 

@@ -28,13 +28,15 @@ BLANK_RANGE = 6
 pi_heif.register_heif_opener()
 
 
-def decode(source: ImageSource, box: Box | None = None, squashed: bool = True) -> Array:
+def decode(source: ImageSource, box: Box | None = None, within: int | None = None) -> Array:
     """(224, 224, 3) uint8: the picture, or the box within it, squashed as the encoder expects.
 
-    Unless `squashed`, it keeps its shape and fits within that square.
+    Given `within`, it keeps its shape, and is reduced to fit a square of that side.
     """
     box = box or WHOLE
-    needed = math.ceil(SIDE / max(min(box[2:]), 1e-6))  # the least side that loses no detail
+    needed = math.ceil(
+        (within or SIDE) / max(min(box[2:]), 1e-6)
+    )  # the least side that loses no detail
     try:
         with _pixel_limit.raised(), ExitStack() as stack:
             if isinstance(source, np.ndarray):
@@ -44,7 +46,7 @@ def decode(source: ImageSource, box: Box | None = None, squashed: bool = True) -
             else:
                 suffix = "" if isinstance(source, bytes) else Path(source).suffix.lower()
                 image = _open(stack.enter_context(_as_file(source)), suffix, needed)
-            return _resized(image, box, needed, squashed)
+            return _resized(image, box, needed, within)
     except InputError:
         raise
     except Image.DecompressionBombError as error:
@@ -69,12 +71,12 @@ def header(source: ImageSource) -> Iterator[Image.Image]:
             yield Image.open(file, formats=PILLOW_FORMATS)
 
 
-def thumbnail(picture: Picture) -> bytes:
+def thumbnail(picture: Picture, side: int = SIDE) -> bytes:
     """A small JPEG, without the original's metadata."""
     if picture.image is None:
         raise InputError("the record has no image")
     content = io.BytesIO()
-    Image.fromarray(decode(picture.image, picture.box, squashed=False)).save(content, "JPEG")
+    Image.fromarray(decode(picture.image, picture.box, side)).save(content, "JPEG", quality=85)
     return content.getvalue()
 
 
@@ -114,7 +116,7 @@ def _open(file: BinaryIO, suffix: str, needed: int) -> Image.Image:
     return image
 
 
-def _resized(image: Image.Image, box: Box, needed: int, squashed: bool) -> Array:
+def _resized(image: Image.Image, box: Box, needed: int, within: int | None) -> Array:
     check_size(*image.size)
     image.load()
     upright = _upright_turn(image)
@@ -129,7 +131,7 @@ def _resized(image: Image.Image, box: Box, needed: int, squashed: bool) -> Array
     right, bottom = min(x + width, 1), min(y + height, 1)
     region = (x * image.width, y * image.height, right * image.width, bottom * image.height)
     sides = np.array([width * image.width, height * image.height])
-    size = np.full(2, SIDE) if squashed else np.ceil(sides * (SIDE - 0.5) / sides.max())
+    size = np.ceil(sides * min((within - 0.5) / sides.max(), 1)) if within else np.full(2, SIDE)
     image = image.resize((int(size[0]), int(size[1])), Image.Resampling.BILINEAR, region)
     return np.asarray(colour.opaque_srgb(image, profile))
 

@@ -49,6 +49,27 @@ def stored_text_embeddings(texts: Sequence[str]) -> Floats:
     return _cached(TextEncoder(), _text_keys(texts), None)
 
 
+class Unstored:
+    """Like `text_embeddings`, but keeps what it encodes in memory only."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, Floats] = {}
+
+    def __call__(self, texts: Sequence[str], encoder: EncoderOfTexts) -> Floats:
+        vectors = stored_text_embeddings(texts)
+        known = self._known = self._known if len(self._known) < 10_000 else {}
+        missing = np.flatnonzero(~vectors.any(axis=1)).tolist()
+        for some in batched(
+            {texts[row]: None for row in missing if texts[row] not in known}, BATCH
+        ):
+            known.update(
+                zip(some, unit(encoder.encode(some).astype("<f2").astype("f4")), strict=True)
+            )
+        for row in missing:
+            vectors[row] = known[texts[row]]
+        return vectors
+
+
 def _text_keys(texts: Sequence[str]) -> list[bytes]:
     return [_digest(text.lower().encode(errors="replace")) for text in texts]
 

@@ -15,6 +15,8 @@ from sightword.words.candidates import Extractor
 
 TASKS = ("visible", "keywords")
 USABLE = "English text that holds one of their visible, keywords or alt"
+# Before a task's name, the label of the terms that were refused. All others are then unknown.
+REFUSED = "not "
 # What a label means for a term that the labeller was not shown: for a longer phrase that ends in
 # it, and for its own head. A "tiger shark" makes "shark" visible, but hardly a keyword.
 _LONGER, _HEAD = {"visible": 1.0, "keywords": 0.8}, {"visible": 1.0, "keywords": 0.3}
@@ -25,10 +27,12 @@ class Marks:
     """Attributes:
     lists: for each of `TASKS` that the record has, each person's terms, as keys.
     alt: the words of its alt text, in the singular.
+    refused: for the tasks of a record that was only partly reviewed.
     """
 
     lists: dict[str, list[set[str]]]
     alt: set[str] | None
+    refused: dict[str, set[str]]
 
     def __bool__(self) -> bool:
         return bool(self.lists) or self.alt is not None
@@ -47,7 +51,12 @@ def read_marks(record: Picture, extractor: Extractor) -> Marks:
     if alt is not None and not isinstance(alt, str):
         raise InputError("alt must be a text")
     entries = map(extractor.glossary.entry, speech.tokenise(alt or ""))
-    return Marks(lists, {entry.lemma for entry in entries} or None)
+    refused = {
+        t: set(map(extractor.key, record.labels[REFUSED + t]))
+        for t in TASKS
+        if REFUSED + t in record.labels
+    }
+    return Marks(lists, {entry.lemma for entry in entries} or None, refused)
 
 
 def _people(labels: Mapping[str, object], task: str) -> list[list[str]]:
@@ -67,8 +76,11 @@ def targets(proposals: Proposals, marks: Sequence[Marks]) -> dict[str, Floats]:
         for task in own.lists:
             chosen = own.union(task)
             values = [_target(key, chosen, shown, task) for key in keys]
+            if task in own.refused:
+                marked = dict.fromkeys(own.refused[task], 0.0) | dict.fromkeys(chosen, 1.0)
+                found[task][terms.start : terms.stop] = [marked.get(key, np.nan) for key in keys]
             # Labels that are all from outside the text, as subject headings, say nothing of it.
-            if any(values) or not chosen:
+            elif any(values) or not chosen:
                 found[task][terms.start : terms.stop] = values
         if own.alt is not None:
             found["alt"][terms.start : terms.stop] = [k.rpartition(" ")[2] in own.alt for k in keys]
