@@ -11,8 +11,10 @@ import statistics
 import tempfile
 import time
 from pathlib import Path
+from urllib.request import urlopen
 
 from PIL import Image
+from serve import serving
 from speed import process
 
 from sightword import Library
@@ -35,7 +37,12 @@ def enlarged(small, path, folder, size):
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(tiny.getvalue() + str(at).encode())
             number, identity = large.entries.add(Place(str(file))), identity_of(file)
-            columns = {"stamp": file_stamp(file), "sidecars": "", "model": model} | vars(identity)
+            columns = {
+                "stamp": file_stamp(file),
+                "sidecars": "",
+                "look": os.urandom(10),
+                "model": model,
+            } | vars(identity)
             large.entries.update(number, record=stored[at % len(stored)].record, **columns)
             embeddings.store(db, number, vectors[at % len(stored)], best=0.13)
             large.entries.file(number)
@@ -49,6 +56,22 @@ def milliseconds(work):
         work()
         times.append(time.perf_counter() - start)
     return 1000 * statistics.median(times)
+
+
+def time_pages(library):
+    with serving(library) as address:
+        for page in (
+            "/",
+            "/?page=900",
+            "/?q=person",
+            "/?q=dog+beach",
+            "/?like=1",
+            "/pictures/1",
+            "/api/search?q=person",
+            "/api/suggest?q=s",
+            "/api/review?term=man",
+        ):
+            print(f"{page}: {milliseconds(lambda p=page: urlopen(address + p).read()):.0f} ms")
 
 
 def main():
@@ -82,6 +105,7 @@ def main():
             rate = f", {count / seconds:.0f} pictures/s" if count else ""
             print(f"{label}: {seconds:.2f} s in {memory:.0f} MB{rate}", flush=True)
 
+        time_pages(path)
         library, example = Library(path), next(folder.rglob("*.jpg"))
         for query in ("dog", "dog beach", "animal -dog", "person", "Hund am Strand", None):
             options = {"query": query} if query else {"like": example}

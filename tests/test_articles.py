@@ -150,7 +150,7 @@ def test_a_walk_reads_an_articles_images_once(tmp_path):
     assert broken.error.startswith(f"{tmp_path / 'broken.xml'}: not well-formed XML")
     names = ["g.001.jpg", "media/two.png", "other.jpg"]
     assert [picture.path for picture in found] == [str(tmp_path / name) for name in names]
-    assert skipped == {".xml": 1, ".pdf": 1, ".zip": 1}
+    assert skipped == {".xml": 1, ".zip": 1}
 
 
 def test_an_article_over_the_limit_is_one_error(figures, monkeypatch):

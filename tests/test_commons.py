@@ -90,6 +90,12 @@ def test_what_is_left_out_and_why(tmp_path):
         ("\xa9 2010 Some Press", "", "not a free"),
         (BY, "A crab. \xa9 Some Press.", "not a free"),
         (BY, "A crab. Adapted from [3].", "not a free"),
+        (BY, "Crabs, taken from Person et al., 1994.", "not a free"),
+        (BY, "Samples taken from the liver.", "Cc-by-4.0"),
+        (BY, "(a) From [3], CC BY 4.0. (b) Reprinted from [4].", "not a free"),
+        (BY, "This image is not covered by the CC BY licence.", "not a free"),
+        (BY, "Created using BioRender.", "not a free"),
+        (BY, "Icon from a collection (CC0).", "Cc-by-4.0"),
         (BY, "Reprinted with kind permission of Some Press.", "permission"),
     ],
 )
@@ -104,7 +110,10 @@ def test_rights(licence, caption, outcome):
 
 def test_an_articles_licence_is_not_that_of_its_data():
     data = f"The data set is available under CC BY 4.0 ({BY})."
-    assert notice_in([data, "\xa9 2020 Some Press. All rights reserved."]).startswith("\xa9 2020")
+    mine = "All data from this work are in an archive under a CC0 licence."
+    assert notice_in([data, mine, "\xa9 2020 Some Press. All rights reserved."]).startswith(
+        "\xa9 2020"
+    )
     waiver = f"The CC0 waiver ({CC}publicdomain/zero/1.0/) applies to the data."
     grant = f"This article is licensed under CC BY-NC. {waiver}"
     assert notice_in([grant]) == "This article is licensed under CC BY-NC."

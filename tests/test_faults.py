@@ -142,10 +142,12 @@ def test_any_sequence_of_write_edit_and_undo(indexed, start, steps):
     picture = indexed.path.with_name("cat.jpg")
     sidecar = picture.with_name("cat.jpg.xmp")
     sidecar.unlink(missing_ok=True)
+    indexed.index(picture)
     indexed.write(picture, restore=True)
     indexed.undo(picture)
     if start is not None:
         sidecar.write_bytes(with_keywords(*start))
+    indexed.index(picture)
     theirs, ours, refused = set(start or ()), set(), set()
 
     def document():
@@ -164,11 +166,12 @@ def test_any_sequence_of_write_edit_and_undo(indexed, start, steps):
             if adding and word not in theirs | ours:
                 keywords.setdefault("subject", []).append(word)
                 theirs.add(word)
+                refused.discard(word)
             elif not adding:
                 keywords = {
                     n: [i for i in own if not i.endswith(word)] for n, own in keywords.items()
                 }
-                refused |= ours & {word}
+                refused |= (ours | theirs) & {word}
                 theirs, ours = theirs - {word}, ours - {word}
             edited.keywords = keywords
             sidecar.write_bytes(bytes(edited))

@@ -38,6 +38,8 @@ def indexed(tmp_path_factory):
         ("espresso", "coffee"),
         ("beverage", "coffee"),
         ("coffee cat", ""),
+        ("rocket or coffee cup", "coffee rocket"),
+        ("oma muller", "tripod"),
         ("new york", "tripod"),
         ('"oma müller" places', "tripod"),
         ("dog", ""),

@@ -192,3 +192,28 @@ def test_grobids_own_files(data):
     assert len(figures) == 6
     assert all(f.context and f.doi and f.authors for f in figures)
     assert figures[0].caption.startswith("M-waves during")
+
+
+def test_stacked_side_captions_odd_labels_and_a_credit_line(tmp_path):
+    page = (
+        text(50, 100, "Figs 1-3. Burrows", 8)
+        + box(170, 90, 300, 150)
+        + text(50, 280, "Plate 1. The bay", 8)
+        + box(170, 270, 300, 100, "0 1 0")
+        + text(50, 295, "Copyright 2010 Some Press", 6)
+        + text(50, 450, FILLER * 9, width=100)
+    )
+    figures = list(read(write_pdf(tmp_path / "a.pdf", page)))
+    assert list(map(shape, figures)) == [(30, 15, RED), (30, 10, GREEN)]
+    assert [figure.credit for figure in figures] == [None, "Copyright 2010 Some Press"]
+
+
+def test_a_manuscript_has_its_figures_after_its_legends(tmp_path):
+    legends = "".join(text(50, 400 + 40 * n, f"Figure {n}. A crab.") for n in (1, 2))
+    pages = (
+        text(50, 80, FILLER * 9) + legends,
+        box(50, 50, 200, 100),
+        box(50, 50, 100, 200, "0 1 0"),
+    )
+    figures = read(write_pdf(tmp_path / "a.pdf", *pages))
+    assert list(map(shape, figures)) == [(20, 10, RED), (10, 20, GREEN)]

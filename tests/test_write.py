@@ -176,3 +176,66 @@ def test_darktable_reads_the_keywords(library, cat, exiftool, tmp_path):
         name for (name,) in sqlite3.connect(settings / "data.db").execute("SELECT name FROM tags")
     }
     assert {"animal|cat", "eye", "Tibbles"} <= tags
+
+
+@pytest.mark.parametrize("embed", [False, True])
+@pytest.mark.parametrize("indexed", [False, True])
+def test_a_picture_that_was_edited_and_then_moved(library, cat, exiftool, embed, indexed):
+    library.write(cat, embed=embed)
+    library.accept(cat, "Tibbles")
+    edit(cat, "-XMP:Rating=4")
+    moved = cat.parent.rename(cat.parent.with_name("moved"))
+    if indexed:
+        library.index(moved)
+        assert str(moved / "cat.jpg") in library.find("tibbles").paths()
+    assert library.undo(moved)[0].removed == ["cat", "eye"]
+
+
+def test_another_picture_under_an_old_name_gets_none_of_its_decisions(library, photos, tmp_path):
+    library.index(photos / "cat.jpg")
+    library.accept(photos / "cat.jpg", "Tibbles")
+    (photos / "cat.jpg").rename(tmp_path / "kept.jpg")
+    (photos / "coffee.jpg").rename(photos / "cat.jpg")
+    assert "Tibbles" not in library.write(photos)[0].added
+    library.index(tmp_path / "kept.jpg")
+    assert library.tags(tmp_path / "kept.jpg").terms[0].term == "Tibbles"
+
+
+def test_undo_follows_a_copy_and_a_sidecars_other_name(library, cat, sidecar):
+    library.write(cat)
+    copy = shutil.copytree(cat.parent, cat.parent.with_name("copy"))
+    sidecar.rename(cat.with_suffix(".xmp"))
+    library.index(copy)
+    assert [change.action for change in library.undo(copy, cat.parent)] == ["deleted"] * 2
+
+
+def test_a_new_field_has_the_keywords_of_earlier_runs(library, cat, sidecar, exiftool):
+    library.write(cat)
+    library.write(cat, program="immich")
+    assert exiftool(sidecar)[TAGS] == ["animal/cat", "eye"]
+    library.undo(cat)
+    assert not sidecar.exists()
+
+
+def test_embedded_keywords_stay_ours_and_their_removal_is_seen(library, cat, sidecar, exiftool):
+    library.write(cat, embed=True)
+    edit(cat, "-XMP:Subject-=eye", "-XMP:HierarchicalSubject-=eye")
+    assert library.write(cat)[0].added == ["cat"]
+    edit(sidecar, "-XMP:Rating=3")
+    library.undo(cat)
+    assert FLAT not in exiftool(sidecar)
+
+
+def test_a_keyword_of_their_own_that_they_removed_stays_out(library, cat, sidecar, exiftool):
+    edit(sidecar, "-XMP:Subject=eye")
+    library.write(cat)
+    edit(sidecar, "-XMP:Subject-=eye", "-XMP:HierarchicalSubject-=eye")
+    assert library.write(cat) == []
+
+
+def test_a_jpeg_does_not_share_the_sidecar_that_we_made_for_its_raw(library, cat, data, exiftool):
+    shutil.copyfile(next((data / "formats/raw").glob("*.KDC")), cat.with_suffix(".kdc"))
+    edit(cat, "-XMP:Subject=Mine")
+    library.write(cat.parent, program="lightroom")
+    library.write(cat.parent, program="darktable")
+    assert exiftool(cat.with_name("cat.jpg.xmp"))[FLAT] == ["Mine", "cat", "eye"]

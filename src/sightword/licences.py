@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sightword.words.sentences import sentence_ends
 
 _ADDRESS = re.compile(
-    r"creativecommons\. ?org/ ?(?:licen[sc]es/ ?(by[a-z-]*)|publicdomain/ ?(zero))"
+    r"creativecommons\. ?org/ ?(?:licen[sc]es/ ?(by[a-z-]*)|publicdomain/ ?(zero|mark))"
     r"(?:/ ?(\d\.\d)(?:/([a-z]{2,3})(?![a-z]))?)?/?",
     re.IGNORECASE,
 )
@@ -20,18 +20,39 @@ _CONDITIONS = {
     "nd": re.compile(r"\bND\b|no[- ]?deriv|BY\W(?:NC\W)?ND", re.IGNORECASE),
     "sa": re.compile(r"\bSA\b|share[- ]?alike", re.IGNORECASE),
 }
-_VERSION = re.compile(r"(?<![\d.])(1\.0|2\.[05]|[34]\.0)(?!\.?\d)(?:.{0,3}\b(IGO))?")
-_GRANT = re.compile(r"\b(?:under|licen[sc]ed|open[- ]access|licen[sc]e:)|^\W*CC", re.IGNORECASE)
+_VERSION = re.compile(r"(?<![\d.])(1\.0|2\.[05]|[34]\.0)(?!\.?\d)(?:.{0,3}\b(IGO|[A-Z]{2}$))?")
+# And not "the data are available under ...".
+_OF_THE_ARTICLE = re.compile(
+    r"\bThis (?:is an? |[\w-]* ?(?i:article|work|paper|publication|manuscript|preprint|chapter)\b)"
+    r"|(?i:open[- ]access (?:article|paper))|\bLicensee\b"
+    r"|^\W*(?:\xa9|Copyright|Open Access|CC|http|(?:Licen[sc]ed?|Distributed|Published)\b)"
+)
 _OF_DATA = re.compile(r"waiver|applies to the data", re.IGNORECASE)
-_COPYRIGHT = re.compile(r"\xa9|\u24d2|\bcopyright\b|all rights reserved", re.IGNORECASE)
+_COPYRIGHT = re.compile(
+    r"\xa9|\u24d2|\(c\) (?:19|20)\d\d\b|\bcopyright(?:ed)?\b|rights reserved", re.IGNORECASE
+)
+_IS_CLAIM = re.compile(r"\xa9|\u24d2|\d{4}|reserved|^Copyright").search
 _BY_PERMISSION = re.compile(
-    r"\b(?:with|by) (?:\w+ ){0,2}permission|\bpermissions? (?:was |has been )?(?:granted|obtained)",
+    r"\b(?:with|by) (?:\w+ ){0,2}permission|\bpermissions? (?:was |has been )?(?:granted|obtained)"
+    r"|con permiso|com permiss|Genehmigung|autorisation de",
     re.IGNORECASE,
 )
+_NEVER_FREE = re.compile(
+    r"rights reserved|Getty|Shutterstock|iStock|Alamy|Science Photo Library|BioRender"
+    r"|\bGoogle (?:Earth|Maps)|\bunder licen[sc]e from"
+    r"|\b(?:not (?:covered|included|subject)|excluded from)\b.{0,60}(?:licen[sc]e|CC)",
+    re.IGNORECASE,
+)
+_A_WORK = r"(?:\[|ref|(?-i:[A-Z])[\w-]+(?: et al\.?| (?:and|&) \w+)?,? ?[(\[]?\d)"
 _TAKEN_FROM_ELSEWHERE = re.compile(
-    rf"{_COPYRIGHT.pattern}|{_BY_PERMISSION.pattern}"
-    r"|\bcourtesy\b|\b(?:re(?:produced|printed|published|drawn)|adapted|modified) (?:from|after)\b"
-    r"|\bcreated (?:with|in) BioRender|\bGoogle (?:Earth|Maps)",
+    rf"{_COPYRIGHT.pattern}|{_BY_PERMISSION.pattern}|{_NEVER_FREE.pattern}|\bcourtesy\b"
+    r"|\b(?:re(?:produced|printed|published|drawn)|adapted|modified) (?:and \w+ )?(?:from|after)\b"
+    rf"|\b(?:taken|revised|borrowed|adopted|extracted) from {_A_WORK}",
+    re.IGNORECASE,
+)
+_CREDIT = re.compile(
+    r"\b(?:credits?|source|photo(?:graph)?s?|illustrations?):|\bWikimedia\b"
+    r"|\b(?:photo(?:graph)?|illustration|drawing|image|picture)s? (?:\w+ )?by (?-i:[A-Z])",
     re.IGNORECASE,
 )
 
@@ -41,7 +62,7 @@ class Licence:
     """One of Creative Commons.
 
     Attributes:
-        terms: "zero", or "by" with its conditions, as in "by-nc-sa".
+        terms: "zero", "mark" for the public domain, or "by" with its conditions, as in "by-nc-sa".
         version: with any jurisdiction, as in "4.0" and "3.0-igo". Many notices name none.
     """
 
@@ -60,7 +81,9 @@ def read_licence(notice: str) -> Licence | None:
     stated = _VERSION.search(notice, first.start(), first.end() + 80)
     version = first.group(3, 4) if addresses and first[3] else stated.groups() if stated else ()
     return Licence(
-        "zero" if is_zero else "-".join(["by", *conditions]),
+        ("mark" if "mark" in first[0].lower() else "zero")
+        if is_zero
+        else "-".join(["by", *conditions]),
         "-".join(filter(None, version)).lower() or None,
     )
 
@@ -74,23 +97,22 @@ def notice_in(paragraphs: Sequence[str]) -> str | None:
     """An article's licence: its address, or the sentence that grants it or reserves all rights."""
     for text in paragraphs:
         for at, sentence in enumerate(sentences := _sentences(text, _NAME, _ADDRESS)):
-            is_grant = _GRANT.search(sentence) or _ADDRESS.search(sentence)
-            if is_grant and not _OF_DATA.search(sentence) and _is_of_the_article(sentence):
+            if _OF_THE_ARTICLE.search(sentence) and not _OF_DATA.search(sentence):
                 address = address_in(" ".join(s for s in sentences[at:] if not _OF_DATA.search(s)))
                 named, linked = read_licence(sentence), read_licence(address or "")
                 return address if named and linked and named.terms == linked.terms else sentence
     claims = (" ".join(_sentences(text, _COPYRIGHT)) for text in paragraphs)
-    return next(
-        (claim[:300] for claim in claims if re.search(r"\xa9|\u24d2|\d{4}|reserved", claim)), None
-    )
+    return next((claim[:300] for claim in claims if _IS_CLAIM(claim)), None)
 
 
-def _is_of_the_article(sentence: str) -> bool:
-    """And not of the data or the program that it tells of."""
-    other = re.search(
-        r"\b(?:data(?: ?sets?|base)?|software|code|images?|maps?)\b", sentence[:80], re.I
-    )
-    return not other or bool(re.search(r"\b(?:article|work|paper)\b", sentence, re.IGNORECASE))
+def is_never_free(notice: str) -> bool:
+    """Whatever licence it also names: that may be for another panel, or be denied."""
+    return bool(_NEVER_FREE.search(notice))
+
+
+def credit_in(caption: str) -> str | None:
+    """The sentences that say who made a picture, or where it is from."""
+    return " ".join(_sentences(caption, _CREDIT)) or None
 
 
 def is_by_permission(notice: str) -> bool:

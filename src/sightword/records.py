@@ -52,6 +52,7 @@ class Picture:
         label, title, authors, doi, licence: of a figure and its article; they come back as given.
         article: set by a reader on a figure: the path of its article.
         has_more_images: `image` is only the first of a figure's panels.
+        credit: a line by a figure that says whose it is.
     """
 
     image: ImageSource | None = None
@@ -70,6 +71,7 @@ class Picture:
     licence: str | None = None
     article: str | None = field(default=None, compare=False)
     has_more_images: bool = False
+    credit: str | None = None
 
     def __post_init__(self) -> None:
         if self.box is not None:

@@ -67,15 +67,24 @@ class Additions:
             if ours := self.keywords.get(key(path[-1])):
                 ours.owners = sorted({*ours.owners, owner})
             elif key(path[-1]) not in there:
-                for name in fields:
-                    if name not in present:  # programs read one field, which would hide the others
-                        present[name] = list(dict.fromkeys(map(FIELDS[name].item, theirs)))
-                        self.made[name] = list(present[name])
+                self._create(present, fields, theirs)
                 for name, items in present.items():
                     items.append(FIELDS[name].item(path))
                 self.keywords[key(path[-1])] = Added(list(path), list(present), [owner])
                 new.append(path[-1])
+        if any(FLAT in ours.fields for ours in self.keywords.values()):
+            self._create(present, fields, theirs)
         return new
+
+    def _create(self, present: Keywords, fields: Sequence[str], theirs: Sequence[Path]) -> None:
+        """Programs read one field, so a new one that lacked a keyword would hide it."""
+        for name in (name for name in fields if name not in present):
+            self.made[name] = list(dict.fromkeys(map(FIELDS[name].item, theirs)))
+            present[name] = list(self.made[name])
+            for ours in self.keywords.values():
+                if FLAT in ours.fields:
+                    present[name].append(FIELDS[name].item(ours.path))
+                    ours.fields.append(name)
 
     def remove(
         self, present: Keywords, owners: Collection[str] | None, keys: Collection[str] | None = None

@@ -24,11 +24,12 @@ CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE pictures (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     source BLOB NOT NULL, part TEXT NOT NULL, image BLOB,
-    stamp TEXT, inode TEXT, digest BLOB, sidecars TEXT, model INTEGER,
+    stamp TEXT, inode TEXT, digest BLOB, look BLOB, sidecars TEXT, model INTEGER,
     record TEXT NOT NULL, keywords TEXT,
     UNIQUE (source, part)
 );
 CREATE INDEX by_digest ON pictures (digest);
+CREATE INDEX by_look ON pictures (look);
 CREATE INDEX displaced ON pictures (id) WHERE {IS_DISPLACED};
 CREATE TABLE embeddings (block INTEGER PRIMARY KEY, slots BLOB NOT NULL);
 CREATE TABLE decisions (

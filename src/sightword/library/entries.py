@@ -173,7 +173,7 @@ class Entries:
 
     def _new_term(self, word: str, replaced: Term | None = None) -> Term:
         """A "moggo" is the cat that it replaces, if it is no word that we know."""
-        concept = self._usual_sense(self.forms.key(word))
+        concept = self.forms.usual_sense(word)
         item = self.forms.item(word, concept)
         return Term(
             word, 0, None, concept or (replaced.concept if replaced else None), None, item, ()
@@ -207,9 +207,6 @@ class Entries:
             WHERE form IN (SELECT value FROM json_each(?))"""
         return self._db.execute(query, (json.dumps(list(forms)),)).fetchone() is not None
 
-    def _usual_sense(self, key: str) -> str | None:
-        return next(iter(self.forms.senses(key)), None)
-
     def file(self, number: int) -> None:
         """Bring the index of words up to date with the picture's terms, decisions and keywords."""
         entry, forms = self.get(number), self.forms
@@ -221,8 +218,8 @@ class Entries:
                 scores[forms.key(term.specific), forms.finer(term.specific, term.concept)] = (
                     term.score
                 )
-        for key in self._own_keywords(entry):
-            scores[key, self._usual_sense(key) or ""] = 1
+        for key, word in self._own_keywords(entry).items():
+            scores[key, forms.usual_sense(word) or ""] = 1
         if tags.kind:
             scores[KIND + tags.kind, ""] = 1
         rows = [

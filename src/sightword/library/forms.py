@@ -10,6 +10,12 @@ from sightword.words import glossary, speech
 from sightword.words.candidates import Extractor
 from sightword.words.lexicon import NONE
 
+# What people look for under a word, though WordNet has it elsewhere: a bus, and a "fridge".
+_ALSO_UNDER = {
+    "public_transport.n.01": "vehicle.n.01",
+    "refrigerator.n.01": "electric_refrigerator.n.01",
+}
+
 
 class Forms:
     def __init__(self, model: Model) -> None:
@@ -33,12 +39,14 @@ class Forms:
         if noun is None or dictionary.is_proper[noun]:
             words = [self.key(token) for token in speech.tokenise(key)]
             forms.update(word for word in words if any(map(str.isalnum, word)))
+        forms.update([_without_accents(form) for form in forms])
         return forms | self._lineage(concept) if concept else forms
 
     def _lineage(self, concept: str) -> set[str]:
         dictionary, lexicon = self._model.glossary.dictionary, self._model.lexicon
         above = dictionary.ancestors(np.array([dictionary.synset(concept)]), depth=20)[0].tolist()
         ids = {concept, *(dictionary.id(synset) or concept for synset in above)}
+        ids.update([_ALSO_UNDER[own] for own in ids & _ALSO_UNDER.keys()])
         # The lexicon knows second parents too, and links that WordNet lacks.
         known = [lexicon.concept_index[i] for i in ids if i in lexicon.concept_index]
         return ids | {lexicon.concepts[c] for own in known for c in lexicon.lineage(own)}
@@ -55,6 +63,20 @@ class Forms:
             return [lexicon.concepts[concept] for concept in lexicon.by_lemma[key]]
         noun = dictionary.index.get(key)
         return [] if noun is None else [dictionary.id(dictionary.likeliest(noun)) or ""]
+
+    def usual_sense(self, word: str) -> str | None:
+        """Of a user's own word. With a capital, "Turkey" and "Robin" may well be names."""
+        key, lexicon, dictionary = (
+            self.key(word),
+            self._model.lexicon,
+            self._model.glossary.dictionary,
+        )
+        is_everyday = key in lexicon.name_index and lexicon.everyday[lexicon.name_index[key]]
+        if word[:1].isupper() and (
+            not is_everyday or dictionary.names_place[dictionary.index.get(key, NONE)]
+        ):
+            return None
+        return next(iter(self.senses(key)), None)
 
     def looked_up_by(self, key: str) -> set[str]:
         return {key, *self._model.lexicon.synonyms.get(key, ()), *self.senses(key)}
@@ -98,3 +120,8 @@ class Forms:
         lexicon = self._model.lexicon
         names = sorted(lexicon.general, key=lambda name: -lexicon.kinds[lexicon.sense(name)])
         return [(lexicon.concepts[lexicon.sense(name)], name) for name in names]
+
+
+def _without_accents(text: str) -> str:
+    plain = "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
+    return plain if plain.isascii() else text

@@ -19,6 +19,8 @@ from sightword.vision.encoder import Encoded
 
 # The library keeps more terms than are shown by default, for `find` and `write` to choose from.
 TOP, MIN_SCORE = 20, 0.25
+# Under this cosine, a changed file is another picture, and not an edit of the old one.
+SAME_PICTURE = 0.75
 # Results are saved so many at a time, which is all that a kill can cost.
 SAVED_TOGETHER = 32
 
@@ -62,16 +64,15 @@ class Indexer:
         if tags.error:  # its stamp stays as it was, so it is tried again
             self._report.fail(tags.error)
             return
-        number = entries.number_at(place) or entries.add(place)
+        number = self._number(db, work, encoded)
         self._scan.saw(number)
-        self._report.added += work.is_new
-        self._report.changed += not work.is_new
         entries.update(
             number,
             image=place.image and os.fsencode(place.image),
             stamp=work.stamp,
             inode=identity and identity.inode,
             digest=identity and identity.digest,
+            look=None if place.part else encoded.look,
             model=self._version,
             record=packed(tags, work.picture, encoded.blank),
         )
@@ -80,6 +81,22 @@ class Indexer:
             entries.file(number)
         else:
             self._scan.watcher.refresh(number, place.source)
+
+    def _number(self, db: sqlite3.Connection, work: Work, encoded: Encoded) -> int:
+        """Its entry. Only now can its pixels tell who it is."""
+        place, mover, report = work.place, self._scan.mover, self._report
+        number = self._entries.number_at(place)
+        if encoded.look and encoded.vector is not None and work.identity and not place.part:
+            (old,) = embeddings.load(db, [number or 0])
+            if not number or (old is not None and old @ encoded.vector < SAME_PICTURE):
+                if moved := mover.recognise(place, encoded.look, work.identity.inode, number):
+                    report.moved += 1
+                    return moved
+                number = self._entries.add(place)
+                mover.inherit(number, place.source, encoded.look)
+        report.added += work.is_new
+        report.changed += not work.is_new
+        return number or self._entries.add(place)
 
     def stale(self) -> int:
         query = "SELECT count(*) FROM pictures WHERE model != ? AND stamp NOT NULL"

@@ -13,6 +13,7 @@ from sightword.library.database import DISPLACED
 from sightword.library.entries import Entries
 from sightword.library.journal import Journal
 from sightword.library.places import Place
+from sightword.library.watching import Watcher, holds
 
 _SAMPLE = 65_536
 
@@ -45,7 +46,8 @@ def _inode(status: os.stat_result) -> str:
 
 
 class Mover:
-    def __init__(self, entries: Entries, journal: Journal) -> None:
+    def __init__(self, entries: Entries, journal: Journal, watcher: Watcher) -> None:
+        self._watcher = watcher
         self._entries = entries
         self._journal = journal
 
@@ -71,38 +73,74 @@ class Mover:
                 return None
             if not _has_left(old, inode, part, is_renamed) or (tenant and not is_renamed):
                 continue
-            with self._entries.database.changing():
-                # It may as well be a copy of a file on a drive that is not plugged in.
-                is_in_doubt = not is_renamed and not has_files(Path(old).parent)
-                if is_in_doubt:
-                    number = self._copy_of(number, place)
-                else:
-                    self._displace(tenant, place)
-                    self._entries.update(
-                        number,
-                        source=os.fsencode(place.source),
-                        part=place.part,
-                        inode=identity.inode,
-                    )
-                if not place.part:
-                    self._move_additions(old, part, place.source, keep=is_in_doubt)
-                self._entries.update(number, sidecars=None)
-            return number
+            return self._move(number, Place(old, part), place, identity.inode, is_renamed, tenant)
         return None
+
+    def recognise(self, place: Place, look: bytes, inode: str, evicted: int | None) -> int | None:
+        """Like `adopt`, for a file that was also edited: by its pixels. `evicted` is the entry of
+        quite another picture that had its name, which now waits to be found again."""
+        self._displace(evicted, place)
+        for number, source, part, old_inode in self._looking(look):
+            old = Place(os.fsdecode(source), part)
+            if _has_left(old.source, old_inode, part, False):
+                return self._move(number, old, place, inode, part.startswith(DISPLACED), None)
+        return None
+
+    def inherit(self, number: int, picture: str, look: bytes) -> None:
+        """A copy that came with the keywords that we wrote has its original's history too.
+
+        `number` is 0 for one that has no entry yet.
+        """
+        for original, source, part, _ in self._looking(look):
+            old, pairs = os.fsdecode(source), []
+            if original != number and not part:
+                pairs = list(zip(_targets(old), _targets(picture), strict=True))
+            for before, after in pairs:
+                with suppress(InputError, OSError):
+                    additions = self._journal.additions(before)
+                    if additions and not self._journal.has(after) and holds(after, additions):
+                        self._journal.keep(
+                            after, _renamed(additions, Path(old).name, Path(picture).name)
+                        )
+                        self._copy_decisions(original, number)
+
+    def _looking(self, look: bytes) -> list[tuple[int, bytes, str, str]]:
+        query = (
+            "SELECT id, source, part, inode FROM pictures WHERE look = ? AND image IS NULL LIMIT 20"
+        )
+        return self._entries.database.connection.execute(query, (look,)).fetchall()
+
+    def _move(
+        self, number: int, old: Place, place: Place, inode: str, is_sure: bool, tenant: int | None
+    ) -> int:
+        with self._entries.database.changing():
+            if not old.part:  # a sidecar that stayed behind may tell of removals
+                self._watcher.notice_beside(old.source)
+            # It may as well be a copy of a file on a drive that is not plugged in.
+            if is_in_doubt := not is_sure and not has_files(Path(old.source).parent):
+                number = self._copy_decisions(number, self._entries.add(place))
+            else:
+                self._displace(tenant, place)
+                source = os.fsencode(place.source)
+                self._entries.update(number, source=source, part=place.part, inode=inode)
+            if not place.part:
+                self._move_additions(old.source, old.part, place.source, keep=is_in_doubt)
+            self._entries.update(number, sidecars=None)
+        return number
 
     def _displace(self, tenant: int | None, place: Place) -> None:
         if tenant:
             part = f"{DISPLACED}{tenant}"
             self._entries.update(tenant, part=part)
             for target in _targets(place.source):
-                with suppress(InputError):
+                with suppress(InputError, OSError):
                     if additions := self._journal.additions(target):
                         self._journal.keep(target + part, additions)
-                        self._journal.keep(target, None)
+                        if not holds(target, additions):  # or else the sidecar has stayed
+                            self._journal.keep(target, None)
 
-    def _copy_of(self, original: int, place: Place) -> int:
-        number = self._entries.add(place)
-        for decision in self._entries.decisions(original).values():
+    def _copy_decisions(self, original: int, number: int) -> int:
+        for decision in self._entries.decisions(original).values() if number else ():
             self._entries.decide(number, decision.term, decision)
         return number
 

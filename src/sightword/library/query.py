@@ -16,22 +16,29 @@ _DENYING = ("without", "not", "no")
 class Query:
     """Attributes:
     text: all that is wanted, as it was written.
+    loose: the wanted phrases that had no quotation marks, whose words may also stand apart.
     """
 
     wanted: list[str]
     excluded: list[str]
     text: str
+    loose: list[str]
+
+
+def alternatives(query: str) -> list[str]:
+    """The parts between each "or" that is not within quotation marks."""
+    if len(query) > MAX_CHARACTERS:
+        raise UsageError(f"the query is over the limit of {MAX_CHARACTERS:,} characters")
+    return re.split(r'(?<=\S)\s+(?:or|OR)\s+(?=\S)(?=(?:[^"]*"[^"]*")*[^"]*$)', query)
 
 
 def parse(query: str, is_phrase: Callable[[str], bool]) -> Query:
     """Words in quotation marks are a phrase, and so are those that `is_phrase` knows as one."""
-    if len(query) > MAX_CHARACTERS:
-        raise UsageError(f"the query is over the limit of {MAX_CHARACTERS:,} characters")
     parts = [
         (bool(sign), quoted.strip() or word, not word)
         for sign, quoted, word in _PART.findall(query)
     ]
-    wanted, excluded, written = [], [], []
+    wanted, excluded, written, loose = [], [], [], []
     denying = False
     for is_excluded, text, is_quoted in _with_phrases([p for p in parts if p[1]], is_phrase):
         is_filler = not is_quoted and text.lower() in FUNCTION_WORDS and len(parts) > 1
@@ -45,7 +52,8 @@ def parse(query: str, is_phrase: Callable[[str], bool]) -> Query:
         else:
             wanted.append(text)
             written.append(text)
-    return Query(wanted, excluded, " ".join(written))
+            loose += [text] * (" " in text and not is_quoted)
+    return Query(wanted, excluded, " ".join(written), loose)
 
 
 def _with_phrases(

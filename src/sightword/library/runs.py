@@ -2,13 +2,13 @@
 
 import os
 import zlib
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from sightword import __version__
-from sightword.errors import ModelError
+from sightword.errors import InputError, ModelError
 from sightword.keywords.sidecars import is_sidecar
 from sightword.library import indexing
 from sightword.library.choosing import Chooser
@@ -18,6 +18,7 @@ from sightword.library.journal import Journal
 from sightword.library.places import absolute
 from sightword.library.pruning import prune
 from sightword.library.scanning import Indexed, Scan
+from sightword.library.watching import has_xmp
 from sightword.library.writing import Editor, undone_by
 from sightword.model import Model
 from sightword.options import People, Program, check_choice
@@ -26,6 +27,7 @@ from sightword.readers import is_table, read
 from sightword.records import Change, Picture
 from sightword.tagger import Tagger
 from sightword.vision import recipe
+from sightword.vision.decoding import decode, look_of
 from sightword.words.titles import stored_titles
 from sightword.words.wordlist import keyword_paths
 
@@ -180,7 +182,14 @@ class Run:
             return not any(undone_by(self._journal, _root(path)))
 
         scan = Scan(self._entries, self._journal, self._report)
-        deque(scan(read(*filter(is_scanned, paths)), lambda: None), maxlen=0)
+        for work in scan(read(*filter(is_scanned, paths), images=False), lambda: None):
+            source = work.place.source
+            # It may have been edited as well as moved. Only one with keywords is worth decoding.
+            if work.is_new and work.identity and not work.place.part and has_xmp(source):
+                with suppress(InputError), self._database.changing():
+                    look = look_of(decode(source))
+                    if not scan.mover.recognise(work.place, look, work.identity.inode, None):
+                        scan.mover.inherit(0, source, look)
 
 
 def _root(path: str | os.PathLike[str]) -> str:

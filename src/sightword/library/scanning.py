@@ -62,7 +62,8 @@ class Scan:
 
     def __init__(self, entries: Entries, journal: Journal, report: Indexed) -> None:
         self.entries, self.report = entries, report
-        self.watcher, self._mover = Watcher(entries, journal), Mover(entries, journal)
+        self.watcher = Watcher(entries, journal)
+        self.mover = Mover(entries, journal, self.watcher)
         self._db = entries.database.connection
         self._db.execute("CREATE TEMP TABLE IF NOT EXISTS seen (picture INTEGER PRIMARY KEY)")
         self._db.execute("DELETE FROM seen")
@@ -113,11 +114,11 @@ class Scan:
         identity, has_moved = None, False
         if not row or not _is_current(row[1], file_part, text_part):
             identity = _identity(picture, place, text_part)
-            if identity and waiting is not None and self._mover.should_wait(identity):
+            if identity and waiting is not None and self.mover.should_wait(identity):
                 waiting.append(picture)
                 return None
             if identity and (
-                has_moved := self._mover.adopt(place, identity, row and row[0]) is not None
+                has_moved := self.mover.adopt(place, identity, row and row[0]) is not None
             ):
                 row = self._db.execute(query, (os.fsencode(place.source), place.part)).fetchone()
                 self.entries.update(row[0], image=place.image and os.fsencode(place.image))

@@ -13,7 +13,7 @@ from sightword.errors import UsageError
 from sightword.library import embeddings
 from sightword.library.database import IS_DISPLACED
 from sightword.library.entries import KIND, SCORE_STEPS, Entries, Entry
-from sightword.library.query import Query, parse
+from sightword.library.query import Query, alternatives, parse
 from sightword.model import Model
 from sightword.options import MIN_SCORE
 from sightword.records import Tags
@@ -42,6 +42,12 @@ class _Hits:
     def __and__(self, other: "_Hits") -> "_Hits":
         both, ours, theirs = np.intersect1d(self.pictures, other.pictures, True, True)
         return _Hits(both, self.scores[ours] * other.scores[theirs])
+
+    def __or__(self, other: "_Hits") -> "_Hits":
+        more = other - self
+        pictures, scores = np.r_[self.pictures, more.pictures], np.r_[self.scores, more.scores]
+        order = np.argsort(pictures)
+        return _Hits(pictures[order], scores[order])
 
     def __sub__(self, other: "_Hits") -> "_Hits":
         kept = ~np.isin(self.pictures, other.pictures, assume_unique=True)
@@ -98,8 +104,12 @@ class Search:
         by_look: bool,
     ) -> Matches:
         """`like` is a picture's embedding, with its number if it is in the library."""
-        query = parse(text, self._is_phrase)
-        parts = self._wanted(query, min_score, by_look)
+        queries = [parse(part, self._is_phrase) for part in alternatives(text)]
+        excluded = [word for query in queries for word in query.excluded]
+        each = [
+            reduce(_Hits.__and__, self._wanted(q, min_score, by_look)) for q in queries if q.wanted
+        ]
+        parts = [reduce(_Hits.__or__, each)] if each else []
         if kind:
             parts.append(self._filed_under({KIND + kind}, 0))
         if like:
@@ -107,11 +117,11 @@ class Search:
             others = near.pictures != like[1]
             parts = [replace(part, scores=np.ones_like(part.scores)) for part in parts]
             parts.append(_Hits(near.pictures[others], near.cosines[others]))
-        if not parts and not query.excluded:
+        if not parts and not excluded:
             raise UsageError("say what to find: some words, --kind or --like")
         hits = reduce(_Hits.__and__, parts) if parts else self._selected(_EVERYTHING)
         hits -= self._selected(_DISPLACED)
-        for word in query.excluded:
+        for word in excluded:
             key = self._forms.key(word)
             hits -= (
                 self._by_word(key, min_score)
@@ -130,6 +140,10 @@ class Search:
         keys = list(dict.fromkeys(map(self._forms.key, query.wanted)))
         known = [] if by_look else list(filter(self._is_known, keys))
         parts = [self._by_word(key, min_score) for key in known]
+        for phrase in query.loose:  # "clock tower" is also a tower with a clock
+            if (key := self._forms.key(phrase)) in known:
+                apart = (self._by_word(self._forms.key(word), min_score) for word in phrase.split())
+                parts[known.index(key)] |= reduce(_Hits.__and__, apart)
         if len(known) == len(keys):
             return parts
         # In "Hund am Strand", the last word is not our "strand".

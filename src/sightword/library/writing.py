@@ -48,6 +48,10 @@ class Editor:
     def exiftool(self) -> ExifTool:
         return ExifTool()
 
+    @cached_property
+    def _watcher(self) -> Watcher:
+        return Watcher(self.entries, self.journal)
+
     def write(
         self,
         wanted: Iterable[tuple[Entry, list[fields.Path]]],
@@ -59,11 +63,20 @@ class Editor:
             picture = entry.place.source
             try:
                 target = target_of(picture, program, embed)
+                if program != "lightroom" and self._is_anothers(target, picture):
+                    target = sidecar_names(picture)[0]
             except InputError as error:
                 yield Change(picture, error=f"{picture}: {error}")
             else:
                 yield from self._edit(target, partial(self._add, entry, paths, program, restore))
         yield from self._flush()
+
+    def _is_anothers(self, target: str, picture: str) -> bool:
+        """A sidecar that we made for a RAW file would hide what is embedded in its JPEG."""
+        if target not in sidecar_names(picture)[2:] or not (ours := self.journal.additions(target)):
+            return False
+        owners = {owner for added in ours.keywords.values() for owner in added.owners}
+        return bool(ours.seed) and Path(picture).name not in owners
 
     def _add(
         self,
@@ -97,6 +110,10 @@ class Editor:
         embedded: fields.Keywords = {}
         if not target.exists or any(key(path[-1]) not in additions.keywords for path in paths):
             document = seeded(all_embedded_in(picture)) if paths else None
+            if document and (inside := self.journal.additions(picture)):
+                theirs = document.keywords  # what we put into the picture is not the user's
+                inside.remove(theirs, None)
+                document.keywords = {name: items for name, items in theirs.items() if items}
             embedded = document.keywords if document else {}
             if document and isinstance(target, Sidecar) and not target.exists:
                 target.seed(document)
@@ -122,7 +139,7 @@ class Editor:
             if not target.exists and known and not is_sidecar(path):
                 return  # it may turn up under another name
             if target.exists:
-                Watcher(self.entries, self.journal).notice(path, target.additions, target.keywords)
+                self._watcher.notice(path, target.additions, target.keywords)
             before = target.additions.to_dict()
             added, removed = edit(target)
             if step := target.step():

@@ -1,5 +1,6 @@
 """Any picture to the encoder's input: upright, sRGB, opaque, 224 pixels square."""
 
+import hashlib
 import io
 import math
 import os
@@ -78,6 +79,10 @@ def thumbnail(picture: Picture, side: int = SIDE) -> bytes:
     content = io.BytesIO()
     Image.fromarray(decode(picture.image, picture.box, side)).save(content, "JPEG", quality=85)
     return content.getvalue()
+
+
+def look_of(pixels: Array) -> bytes:
+    return hashlib.blake2b(pixels[::3].tobytes(), digest_size=10).digest()
 
 
 def is_blank(pixels: Array) -> bool:

@@ -14,7 +14,7 @@ from sightword.arrays import Array, Floats
 from sightword.errors import InputError
 from sightword.records import Picture
 from sightword.vision import recipe, weights
-from sightword.vision.decoding import decode, is_blank
+from sightword.vision.decoding import decode, is_blank, look_of
 
 # OpenVINO is imported with the first tower, so that work on text alone never waits for it.
 if TYPE_CHECKING:
@@ -27,11 +27,12 @@ TEXT_TOKENS = 64
 
 @dataclass
 class Encoded:
-    """A picture's embedding, or why it has none."""
+    """A picture's embedding, or why it has none. `look` is the same for the same pixels."""
 
     vector: Floats | None = None
     blank: bool = False
     error: str | None = None
+    look: bytes | None = None
 
 
 class _Encoder:
@@ -79,7 +80,7 @@ class PictureEncoder(_Encoder):
             except InputError as error:
                 results.append(Encoded(error=str(error)))
             else:
-                results.append(Encoded(blank=is_blank(pixels)))
+                results.append(Encoded(blank=is_blank(pixels), look=look_of(pixels)))
                 good.append((results[-1], pixels))
         if good:
             vectors = self.load(alone)(np.stack([pixels for _, pixels in good]))

@@ -16,6 +16,7 @@ from urllib.request import Request, urlopen
 from sightword import __version__
 from sightword.errors import SightwordError, UsageError
 from sightword.files import cache_folder
+from sightword.progress import say
 
 # Titles in one request, and their length in its address.
 MOST_TITLES, MOST_CHARACTERS = 50, 6000
@@ -105,7 +106,9 @@ class Wiki:
             wait = _seconds(retry_after, otherwise=2.0**attempt)
             if code not in ("maxlag", "ratelimited", 429, 502, 503, 504) or wait > LONGEST_WAIT:
                 break
-            time.sleep(wait * (attempt < ATTEMPTS))
+            if attempt < ATTEMPTS:
+                say(f"{self._address} is busy; waiting {wait:.0f} s")
+                time.sleep(wait)
         raise WikiError(f"{self._address} answered with the error {str(code)[:80]}")
 
     def _fetch(self, request: Request) -> tuple[dict[str, Any], str | None]:

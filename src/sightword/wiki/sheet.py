@@ -5,18 +5,20 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import Image
 
 from sightword.errors import InputError
 from sightword.files import replacing
-from sightword.licences import own_notice
+from sightword.licences import credit_in, own_notice
 from sightword.model import Model
 from sightword.records import ImageSource, Picture, Tags
 from sightword.vision.decoding import header
 from sightword.vision.formats import RAW_SUFFIXES
 from sightword.wiki.rights import Rights, rights_of
 from sightword.wiki.wikitext import Names, description_of, page_of
+from sightword.words.passages import Passages
 
 # "Depicts" is a claim, and Commons wants it made with care.
 SURELY_VISIBLE = 0.7
@@ -53,6 +55,13 @@ class LeftOut:
     is_error: bool = False
 
 
+class _Free(NamedTuple):
+    file: Path
+    suffix: str
+    rights: Rights
+    credit: str | None
+
+
 @dataclass
 class Sheet:
     """Attributes:
@@ -67,8 +76,9 @@ class Sheet:
     licence: Rights | None = None
     author: str | None = None
     _names: Names = field(default_factory=Names)
-    _waiting: deque[tuple[Path, str, Rights]] = field(default_factory=deque)
-    _chosen: deque[tuple[Path, str, Rights]] = field(default_factory=deque)
+    _waiting: deque["_Free"] = field(default_factory=deque)
+    _seen: set[tuple[str | None, str | None]] = field(default_factory=set)
+    _chosen: deque["_Free"] = field(default_factory=deque)
 
     def free(self, figures: Iterable[Picture], scratch: Path) -> Iterator[Picture]:
         """Those that Commons may have. No other is tagged, and nothing of it is sent anywhere.
@@ -84,21 +94,25 @@ class Sheet:
                     raise InputError("its image was not found")
                 if figure.has_more_images:
                     raise InputError("it is several image files, each with only some panels")
+                if figure.doi and figure.label and (figure.doi, figure.label) in self._seen:
+                    raise InputError("it is in the sheet already, from another file")
                 if not (figure.authors or self.author):
                     raise InputError("its author is unknown; --author states one")
             except InputError as error:
                 self.leave_out(LeftOut(str(figure.id), str(error), bool(figure.error)))
                 continue
-            self._waiting.append((*_kept(figure.image, scratch / str(number)), rights))
+            self._seen.add((figure.doi, figure.label))
+            credit = figure.credit or credit_in(" ".join(figure.captions))
+            self._waiting.append(_Free(*_kept(figure.image, scratch / str(number)), rights, credit))
             yield figure
 
     def of_kind(self, results: Iterable[Tags]) -> Iterator[Tags]:
         """`results` are those of `free`, in order."""
         for tags in results:
-            _, suffix, _ = waiting = self._waiting.popleft()
+            waiting = self._waiting.popleft()
             if tags.error:
                 self.leave_out(LeftOut(str(tags.id), tags.error, is_error=True))
-            elif not suffix:
+            elif not waiting.suffix:
                 self.leave_out(LeftOut(str(tags.id), "Commons takes no file of its format"))
             elif self.kind and tags.kind != self.kind:
                 self.leave_out(LeftOut(str(tags.id), f"it is a {tags.kind}, and no {self.kind}"))
@@ -110,22 +124,25 @@ class Sheet:
         """`results` are those of `of_kind`, in order."""
         return (self._row(tags, *self._chosen.popleft()) for tags in results)
 
-    def _row(self, tags: Tags, file: Path, suffix: str, rights: Rights) -> Row:
+    def _row(self, tags: Tags, file: Path, suffix: str, rights: Rights, credit: str | None) -> Row:
         source = Path(str(tags.id).partition("#")[0]).stem
         path = self.folder / self._names(tags, source, suffix)
         with replacing(path) as draft:
             shutil.copyfile(file, draft)
-        depicted = self._depicted(tags)
+        depicted, author = self._depicted(tags), ", ".join(tags.authors or [self.author or ""])
+        author += f". {credit}" if credit else ""
+        is_english = bool(Passages([description_of(tags)], self.model.glossary).is_english[0])
         checks = {
             "The notice names no version of the licence.": not rights.licence.version
             and rights.licence.terms != "zero",
             "The source is unknown.": not (tags.doi or tags.title),
-            "The caption credits another work.": bool(own_notice(description_of(tags))),
+            "It credits another maker or source.": credit or own_notice(description_of(tags)),
+            "Say why it is in the public domain.": rights.licence.terms == "mark",
         }
         return Row(
             str(path),
             path.name,
-            page_of(tags, tags.authors or [self.author or ""], source, rights),
+            page_of(tags, author, source, rights, is_english),
             "; ".join(filter(None, depicted.values())),
             "; ".join(depicted),
             "; ".join(tags.categories or ()),

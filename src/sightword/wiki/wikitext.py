@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from urllib.parse import quote
 
 from sightword.records import Tags
@@ -24,7 +23,7 @@ def description_of(tags: Tags) -> str:
     return caption or ", ".join(term.term for term in tags.terms) or tags.title or ""
 
 
-def page_of(tags: Tags, authors: Sequence[str], source: str, rights: Rights) -> str:
+def page_of(tags: Tags, author: str, source: str, rights: Rights, is_english: bool) -> str:
     """It starts with no heading, since a spreadsheet takes a leading "=" for a formula."""
     cited = ", in: ".join(map(escaped, filter(None, (tags.label, tags.title or source))))
     if tags.doi:
@@ -33,10 +32,10 @@ def page_of(tags: Tags, authors: Sequence[str], source: str, rights: Rights) -> 
         cited += f". https://doi.org/{link}"
     lines = [
         "{{Information",
-        "|description={{en|1=" + escaped(description_of(tags)) + "}}",
+        "|description=" + ("{{en|1=%s}}" if is_english else "%s") % escaped(description_of(tags)),
         "|date=",
         f"|source={cited}",
-        f"|author={escaped(', '.join(authors))}",
+        f"|author={escaped(author)}",
         f"|permission={escaped(rights.notice)}",
         "}}",
         "",

@@ -19,6 +19,7 @@ class Figure:
     id: unique within the article.
     links: where the article says that its image is.
     licence: only if it has terms of its own.
+    credit: a line by it that says whose it is.
     """
 
     id: str
@@ -28,6 +29,7 @@ class Figure:
     licence: str | None = None
     context: list[str] = field(default_factory=list)
     has_more_images: bool = False
+    credit: str | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Article:
                 doi=self.doi,
                 licence=figure.licence or self.licence,
                 article=path,
+                credit=figure.credit,
                 has_more_images=figure.has_more_images,
             )
 

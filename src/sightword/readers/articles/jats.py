@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
-from sightword.licences import own_notice
 from sightword.markup import Element, parse_xml, without_namespace
 from sightword.readers.articles.article import Article, Figure, free_id
 from sightword.readers.articles.mentions import LEADING_LABEL, Link, Paragraph, add_context
@@ -60,14 +59,14 @@ def _figure(element: Element, figure_id: str) -> Figure:
     graphics = [*element.iterfind("graphic"), *element.iterfind("alternatives/graphic")]
     # Journals in other languages put the English caption here.
     credits = [text for holder in holders for text in map(_text, holder.iterfind("attrib")) if text]
-    notices = (*map(_licence, [*graphics, *holders]), *map(own_notice, credits))
     return Figure(
         figure_id,
         label and label.rstrip(".: "),
         caption or None,
         [link for graphic in graphics if (link := graphic.get(_HREF))],
-        licence=next(filter(None, notices), None),
+        licence=next(filter(None, map(_licence, [*graphics, *holders])), None),
         context=[text for text in credits if LEADING_LABEL.match(text)],
+        credit=" ".join(t for t in credits if not LEADING_LABEL.match(t)) or None,
         has_more_images=len(element.findall("graphic")) > 1,
     )
 

@@ -9,7 +9,7 @@ from sightword.errors import InputError
 from sightword.readers.articles.article import Article, Figure, free_id
 from sightword.readers.articles.mentions import Link, Paragraph, add_context
 from sightword.readers.articles.pdf.blocks import Page, body_size
-from sightword.readers.articles.pdf.captions import Caption, find_captions
+from sightword.readers.articles.pdf.captions import Caption, credit_lines, find_captions
 from sightword.readers.articles.pdf.document import Document
 from sightword.readers.articles.pdf.front import Front
 from sightword.readers.articles.pdf.prose import Joiner, paragraphs
@@ -62,11 +62,15 @@ def _article(
     in_captions = {block for caption in captions for block in (*caption.blocks, *caption.anchors)}
     prose = list(map(join, paragraphs(blocks, in_captions, body)))
     figures = [
-        Figure(free_id(_id(caption.label), taken), caption.label, join(caption.lines) or None, [])
-        for caption in captions
+        Figure(
+            free_id(_id(c.label), taken), c.label, join(c.lines) or None, [], credit=credit or None
+        )
+        for c, credit in zip(captions, credit_lines(captions, pages, body), strict=True)
     ]
     add_context(figures, _linked(prose, figures))
-    notes = [join(b.texts) for b in blocks if not b.is_prose and b not in in_captions]
+    notes = [
+        join(b.texts) for b in blocks if (b.is_drawn or not b.is_prose) and b not in in_captions
+    ]
     front = Front(pages, document.metadata(), join)
     return Article(
         figures,
@@ -80,14 +84,17 @@ def _article(
 
 
 def _id(label: str) -> str:
-    return "-".join(re.sub(r"f ?i ?g(?: ?u ?r ?[ea])?\.?", "figure ", label.lower()).split())
+    return "-".join(
+        re.findall(r"[\w.]+", re.sub(r"f ?i ?g(?: ?u ?r ?[ea])?s?\.?", "figure ", label.lower()))
+    )
 
 
 def _linked(prose: Sequence[str], figures: Sequence[Figure]) -> Iterator[Paragraph]:
     """Plain numbers are known in any format. "Scheme 1" and "Figure A2" need links."""
     odd = [figure.id for figure in figures if not re.fullmatch(r"figure-\d+", figure.id)]
     names = (
-        re.escape(name).replace("figure", r"fig(?:ure|\.)?").replace(r"\-", "[ -]") for name in odd
+        re.escape(name).replace("figure", r"fig(?:ure|\.)?").replace(r"\-", r"\W{1,3}")
+        for name in odd
     )
     patterns = [re.compile(rf"\b{name}(?![.-]?\d|[a-z]{{2}})", re.IGNORECASE) for name in names]
     for text in prose:

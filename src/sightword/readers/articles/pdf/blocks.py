@@ -10,10 +10,12 @@ from sightword.readers.articles.pdf.boxes import Box
 from sightword.readers.articles.pdf.lines import Line, as_line
 
 LABEL = re.compile(
-    r"(?P<label>(?P<series>(?i:supplementa\w+ |extended data |appendix )?)"
-    r"(?P<kind>(?i:f ?i ?g(?: ?u ?r ?[ea])?|table|scheme))\b\.? ?"
-    r"(?P<number>[A-Z]?\d{1,3}(?:[.-]\d{1,2})?(?!\d)|[IVX]{1,4}\b|(?<=ure)(?=[.:] [A-Z])))"
-    r"(?! ?[-\u2013\u2014] ?(?:figure supp|source|video))"
+    r"(?P<label>(?P<series>(?i:supplementa\w+ |extended data |appendix |(?:appendix|box) \d+\W)?)"
+    r"(?P<kind>(?i:f ?i ?g(?: ?u ?r ?[ea])?s?|table|scheme|plate))\b\.? ?"
+    r"(?P<number>[A-Z]?\d{1,3}(?:[-.\u2013]\d{1,2})?(?!\d)"
+    r"(?:[a-h](?=[.:] [A-Z])|\W{1,3}figure supplement \d+)?+"
+    r"|[IVX]{1,4}\b|(?<=ure)(?=[.:] [A-Z])))"
+    r"(?! ?[-\u2013\u2014] ?(?:source|video))"
 )
 # The step from line to line, in units of their size. Manuscripts are double-spaced.
 MOST_LEADING, USUAL_LEADING = 2.6, 1.6
@@ -135,7 +137,7 @@ def _is_next_line(block: Block, line: Line) -> bool:
     ):
         return False
     # A reference may fall at the start of a line, but only after a line that was full.
-    return is_full or line.words[0].text[0] not in "FTSE" or not LABEL.match(line.text)
+    return is_full or line.words[0].text[0] not in "FTSEPAB" or not LABEL.match(line.text)
 
 
 def set_margins_apart(pages: Sequence[Page]) -> None:
@@ -161,11 +163,10 @@ def set_margins_apart(pages: Sequence[Page]) -> None:
         page.blocks = [block for block in page.blocks if block not in page.margins]
 
 
-def body_size(pages: Iterable[Page]) -> float:
+def body_size(pages: Sequence[Page]) -> float:
     """The size of the running text. The references, in smaller type, come last."""
     sizes: Counter[float] = Counter()
-    blocks = [block for page in pages for block in page.blocks]
-    for block in blocks[: 2 * len(blocks) // 3 + 1]:
+    for block in (block for page in pages[: 2 * len(pages) // 3 + 1] for block in page.blocks):
         sizes[round(block.size, 1)] += len(block.text) * (
             10 if block.is_prose and not block.is_drawn else 1
         )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from sightword.licences import own_notice
 from sightword.readers.articles.pdf.blocks import LABEL, Block, Page
 
 _AFTER_LABEL = re.compile(r"\s*(?:[.:|](?!\d)|[-\u2013\u2014](?=\s|[A-Z][a-z]))[\s.:|]*")
@@ -20,7 +21,9 @@ _CONTINUED = re.compile(
     re.IGNORECASE,
 )
 _ENDS_CONTINUED = re.compile(rf"\s*{_CONTINUED.pattern}$", re.IGNORECASE)
-_OWN_DOI = re.compile(r"\s*(?:doi:|https?://(?:dx\.)?doi\.org/)\S+\.g\d+$", re.IGNORECASE)
+_OWN_DOI = re.compile(
+    r"\s*(?:doi: ?)?(?:doi:|https?://(?:dx\.)?doi\.org/)\S+\.g?\d{3}$", re.IGNORECASE
+)
 _LEADS_TO_REFERENCE = re.compile(r"(?:\b(?:in|see|and|of|from|to|with|by)|\()$")
 
 
@@ -63,8 +66,36 @@ def find_captions(pages: Sequence[Page], body: float) -> list[Caption]:
     return sorted(captions, key=lambda caption: _place(caption.label))
 
 
+def credit_lines(captions: Sequence[Caption], pages: Sequence[Page], body: float) -> list[str]:
+    """For each caption, the short notices of rights that stand by it or by its picture."""
+    found: list[list[str]] = [[] for _ in captions]
+    taken = {block for caption in captions for block in caption.blocks}
+    for number in {caption.blocks[0].page for caption in captions}:
+        for block in pages[number].blocks:
+            is_running_text = block.is_set_in(body) and len(block.lines) > 2
+            if block in taken or is_running_text or not own_notice(block.text):
+                continue
+            distances = [
+                (max(-own.box.shared_height(block.box), 0), at)
+                for at, caption in enumerate(captions)
+                for own in caption.blocks
+                if own.page == number
+                and own.box.shared_width(block.box) > -100
+                # The article's own notice is on its first page, or below all else.
+                and (
+                    (block.box.top < own.box.top and number)
+                    or own.box.shared_height(block.box) > -30
+                )
+            ]
+            if distances:
+                found[min(distances)[1]].append(block.text)
+    return [" ".join(lines) for lines in found]
+
+
 def _place(label: str) -> tuple[str, list[int]]:
-    return re.sub(r"[\W\d]|ure|ura", "", label.lower()), list(map(int, re.findall(r"\d+", label)))
+    return re.sub(r"[\W\d]|ure|ura|s\b|figure supplement", "", label.lower()), list(
+        map(int, re.findall(r"\d+", label))
+    )
 
 
 def _rest(text: str) -> str:
@@ -148,5 +179,6 @@ def _run_on(last: Block, pages: Sequence[Page], body: float) -> Iterator[Block]:
     )
     is_unfinished = last.is_cut_off and not last.text.endswith(".")
     is_text = top.is_prose or top.text.endswith(".")
-    if is_text and ((is_unfinished and top.text[0].islower()) or not is_shared):
+    goes_on = (is_unfinished and top.text[0].islower()) or re.match(r"\([B-Zb-z]\) ", top.text)
+    if is_text and (goes_on or not is_shared):
         yield from _with_neighbours(top, following, body)

@@ -18,17 +18,27 @@ _GENRE = re.compile(
     r"(?:article|paper|study|report|research|review|communication):?",
     re.IGNORECASE,
 )
+_CITES = re.compile(r"\b(?:comment\w* on|reply to|response to|see also|refers to)", re.I).search
 _JOURNAL = re.compile(r"journal of|\bISSN\b|www\.|open access", re.IGNORECASE)
 _MARKS = re.compile(
     r"\b(?:Ph\. ?D|M\. ?D|M\. ?Sc|B\. ?Sc)\b\.?|\b(?:PhD|MD|MSc|MPH)\b|[^\w\s.'\u2019-]|\d"
 )
 _NO_NAME = re.compile(
     r"\b(?:Univers|Depart|Institut|School|Hospital|Cent(?:er|re)|Laborator|Faculty|College|"
-    r"Abstract|Receiv|Accept|Journal|Correspond|Keywords|Introduction|Access)",
+    r"Abstract|Receiv|Accept|Journal|Correspond|Keywords|Introduction|Access|"
+    r"Trial\b|Study\b|Review\b|Report\b|Analysis\b|Perspectives?\b)|^(?-i:(?:A|An|The) )",
     re.IGNORECASE,
 )
 _PARTICLES = {
     "van",
+    "ter",
+    "ten",
+    "te",
+    "el",
+    "le",
+    "du",
+    "y",
+    "zu",
     "von",
     "de",
     "der",
@@ -61,7 +71,7 @@ class Front:
         margins = " ".join(block.text for page in self._pages[1:3] for block in page.margins)
         page = self._pages[0].box
         for block in self._blocks:
-            with_year = rf"{re.escape(block.text)}\W+(?:19|20)\d\d"
+            with_year = rf"{re.escape(block.text)}\W+(?:\d+\W+)?(?:19|20)\d\d"
             is_journal = len(block.text) < 100 and re.search(with_year, margins, re.IGNORECASE)
             is_journal = is_journal or (len(block.lines) == 1 and _JOURNAL.search(block.text))
             is_high = block.box.top < page.top + 0.6 * page.height
@@ -129,7 +139,9 @@ class Front:
         """Further pages have those of other works, except in their margins."""
         first, *_ = self._pages
         margins = [block for page in self._pages[:2] for block in page.margins]
-        texts = [*self._stated.values(), *(self._join(b.texts) for b in (*margins, *first.blocks))]
+        # Its own stands alone, and that of a work which it comments on in a sentence.
+        others = sorted((b for b in first.blocks if not _CITES(b.text)), key=lambda b: len(b.text))
+        texts = [*self._stated.values(), *(self._join(b.texts) for b in (*margins, *others))]
         return next((found[0] for text in texts if (found := _DOI.search(text))), None)
 
     def licence(self, paragraphs: Sequence[str]) -> str | None:
@@ -150,13 +162,14 @@ def _without_marks(line: Line) -> str:
 
 def _names(text: str) -> list[str]:
     """None, unless all of the text is names."""
+    text = re.sub(r"^Authors?:? |(?:\w+ )?(?:Member|Fellow), IEEE|,? (?:Jr|Sr)\b\.?", "", text)
     parts = re.split(r"[,;&*\xa7\xb6\xb7\u2020-\u2022\u2217]|\band\b", text)
     names = [name for part in parts if len(name := " ".join(_MARKS.sub(" ", part).split())) > 1]
     # Tight type loses its spaces.
     names = [n if " " in n else re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", n) for n in names]
     is_name = [
         1 < len(words := name.split()) < 7
-        and all(word[0].isupper() or word in _PARTICLES for word in words)
+        and all((not word.islower() and word[0].isalpha()) or word in _PARTICLES for word in words)
         for name in names
     ]
     return names if all(is_name) and not _NO_NAME.search(text) else []

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -46,13 +47,6 @@ def find_regions(
         boxes = {side: sheet.picture(anchor, side) for side in SIDES}
         return {side: Region(anchor.page, anchor.turns, b) for side, b in boxes.items() if b}
 
-    def on_own_page(caption: Caption) -> Region | None:
-        for number in (caption.blocks[0].page - 1, caption.blocks[0].page + 1):
-            if 0 <= number < len(pages) and not text.blocks(pages[number]):
-                box = _Sheet(pages[number], 0, ink(number), text).all_ink()
-                return box and Region(number, 0, box)
-        return None
-
     found = [next(filter(None, map(around, caption.anchors)), {}) for caption in captions]
     # Between two pictures, a caption belongs to the one that the article's habit says.
     votes = Counter(side for sides in found for side in sides)
@@ -63,7 +57,48 @@ def find_regions(
         for at, sides in enumerate(found):
             if not chosen[at] and side in sides and not any(map(sides[side].overlaps, taken)):
                 chosen[at] = sides[side]
-    return [own or on_own_page(caption) for caption, own in zip(captions, chosen, strict=True)]
+    bare = [page.number for page in pages if not text.blocks(page)]
+    for at, number in _on_own_pages(captions, chosen, bare).items():
+        box = None if number is None else _Sheet(pages[number], 0, ink(number), text).all_ink()
+        chosen[at] = Region(number or 0, 0, box) if box else None
+    return chosen
+
+
+def _on_own_pages(
+    captions: Sequence[Caption], chosen: Sequence[Region | None], bare: Sequence[int]
+) -> dict[int, int | None]:
+    """Which of the pages without text each caption that has no picture is to get, if any."""
+    places = [caption.blocks[0].page for caption in captions]
+    # A manuscript lists its legends, and then has one figure a page. All else would be a guess.
+    stacked = {
+        at + step
+        for at, (one, following) in enumerate(pairwise(captions))
+        for step in (0, 1)
+        if _is_right_under(following.blocks[0], one.blocks[-1]) and not all(chosen[at : at + 2])
+    }
+    listed = [
+        at
+        for at, (place, region) in enumerate(zip(places, chosen, strict=True))
+        if (stacked and not region) or (at in stacked and region and region.page == place)
+    ]
+    after = [number for number in bare if listed and number > places[listed[0]]]
+    found: dict[int, int | None] = dict.fromkeys(listed)
+    if len(after) == len(listed):
+        found.update(zip(listed, after, strict=True))
+    for at, place in enumerate(places):
+        if not chosen[at] and at not in found:
+            free = (n for n in (place - 1, place + 1) if n in bare and n not in found.values())
+            found[at] = next(free, None)
+    return found
+
+
+def _is_right_under(block: Block, other: Block) -> bool:
+    gap = block.box.top - other.box.bottom
+    return (
+        block.page == other.page
+        and 0 <= gap < 4 * block.size
+        and block.box.shared_width(other.box) > 0
+    )
 
 
 class _Text:
@@ -128,6 +163,8 @@ class _Sheet:
             band = caption._replace(top=caption.bottom + 1, bottom=end)
         # A short caption may stand at the edge of its column, and its picture in the middle.
         reach = band._replace(right=max(band.right, min(band.left + 200, self._free(band).right)))
+        if self._part(caption._replace(right=reach.right)).any():  # its picture is beside it
+            reach = band
         if not (seed := self._trimmed(reach)) or seed.shared_height(caption) < -NEAR:
             return None
         wide = self._widened(band._replace(top=seed.top, bottom=seed.bottom), anchor)
