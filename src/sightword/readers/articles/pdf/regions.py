@@ -12,6 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from sightword.arrays import Bools
+from sightword.licences import own_notice
 from sightword.readers.articles.pdf.blocks import LABEL, Block, Page
 from sightword.readers.articles.pdf.boxes import Box
 from sightword.readers.articles.pdf.captions import Caption
@@ -107,6 +108,7 @@ class _Text:
     def __init__(self, captions: Sequence[Caption], pages: Sequence[Page], body: float) -> None:
         self.captions = {block for c in captions for block in (*c.blocks, *c.anchors)}
         self._body = body
+        self._ends = [caption.blocks[-1] for caption in captions]
         prose = [b for page in pages for b in page.blocks if b.is_prose and b.is_set_in(body)]
         self._edges = {
             round(b.box.left) + step for b in prose if not b.is_drawn for step in (-1, 0, 1)
@@ -118,6 +120,8 @@ class _Text:
     def _is_text(self, block: Block) -> bool:
         if block.is_drawn or LABEL.match(block.text):
             return not block.is_drawn
+        if any(_is_right_under(block, end) for end in self._ends) and own_notice(block.text):
+            return True
         is_at_edge = round(block.box.left) in self._edges
         if block.size < 0.96 * self._body:  # the references, or a table's notes
             return block.is_prose and is_at_edge and block.box.width > 200 and len(block.text) > 70
