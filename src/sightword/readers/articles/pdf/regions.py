@@ -117,11 +117,13 @@ class _Text:
     def blocks(self, page: Page) -> list[Block]:
         return [block for block in page.blocks if block in self.captions or self._is_text(block)]
 
+    def credits(self, page: Page) -> list[Block]:
+        under = (b for b in page.blocks if any(_is_right_under(b, end) for end in self._ends))
+        return [block for block in under if own_notice(block.text)]
+
     def _is_text(self, block: Block) -> bool:
         if block.is_drawn or LABEL.match(block.text):
             return not block.is_drawn
-        if any(_is_right_under(block, end) for end in self._ends) and own_notice(block.text):
-            return True
         is_at_edge = round(block.box.left) in self._edges
         if block.size < 0.96 * self._body:  # the references, or a table's notes
             return block.is_prose and is_at_edge and block.box.width > 200 and len(block.text) > 70
@@ -139,7 +141,7 @@ class _Sheet:
         self._text = {block: self._box(block) for block in (*text.blocks(page), *page.margins)}
         for block in page.margins if not turns else ():
             self._erase_banner(self._text[block])
-        for box in self._text.values():
+        for box in (*self._text.values(), *map(self._box, text.credits(page))):
             self._part(Box(box.left - 1, box.top - 1, box.right + 1, box.bottom + 2))[:] = False
 
     def _box(self, block: Block) -> Box:
