@@ -117,11 +117,11 @@ def test_files_that_cannot_be_read_say_why(tmp_path, article):
 
 
 def test_without_the_extra_a_walk_goes_on(article, monkeypatch):
-    monkeypatch.setattr(files, "reads_pdf", lambda: False)
+    monkeypatch.setattr(files.extras, "has", lambda extra: False)
     skipped = Counter()
     assert list(read(article.parent, skipped=skipped)) == []
-    assert "sightword[pdf]" in next(iter(skipped))
-    assert "sightword[pdf]" in next(read(article)).error
+    assert "[pdf]" in next(iter(skipped))
+    assert "[pdf]" in next(read(article)).error
 
 
 def test_a_pdf_beside_its_jats_is_not_read_again(data, tmp_path):

@@ -12,6 +12,7 @@ from sightword.errors import LibraryError, ModelError, SightwordError, UsageErro
 
 if TYPE_CHECKING:
     from sightword.library import Library
+    from sightword.parallel import use_threads
     from sightword.rater import Rater
     from sightword.readers import read
     from sightword.records import Change, Picture, Rating, Tags, Term
@@ -34,6 +35,7 @@ __all__ = [
     "Term",
     "UsageError",
     "read",
+    "use_threads",
 ]
 
 # Imported on first use, so that `sightword --help` does not wait for numpy and OpenVINO.
@@ -48,6 +50,7 @@ _HOMES = {
     "Term": "records",
     "Tagger": "tagger",
     "read": "readers",
+    "use_threads": "parallel",
 }
 
 

@@ -38,6 +38,7 @@ class Choices:
     vocabulary: Sequence[str] | None
     explain: bool
     cache: bool
+    device: str
 
 
 @dataclass
@@ -208,7 +209,9 @@ class Describer:
     def _likeness(self) -> Likeness:
         if self._first:  # it holds the text encoder
             return self._first._likeness
-        return Likeness(self._model.naming.method.knowledge, self._choices.cache)
+        return Likeness(
+            self._model.naming.method.knowledge, self._choices.cache, self._choices.device
+        )
 
     @cached_property
     def _joiner(self) -> Joiner:

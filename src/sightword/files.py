@@ -1,6 +1,7 @@
 """Where sightword keeps its data and cache, and how it replaces files without half-writes."""
 
 import os
+import re
 import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -39,7 +40,7 @@ def cache_folder(name: str) -> Path:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft path that takes the place of `path` only if the block ends without an error."""
     path = path.resolve()  # write through a link, not over it
-    draft = _draft_of(path)
+    draft = draft_of(path)
     try:
         yield draft
         with draft.open("rb+") as written:
@@ -82,7 +83,7 @@ def check_folder(folder: Path, patterns: Collection[str], marker: str) -> None:
 def replacing_folder(folder: Path, patterns: Collection[str], marker: str) -> Iterator[Path]:
     """Like `replacing`, for a folder that passes `check_folder`."""
     target = folder.resolve()
-    draft, old = _draft_of(target), _draft_of(target)
+    draft, old = draft_of(target), draft_of(target)
     try:
         draft.mkdir(parents=True)
         yield draft
@@ -100,5 +101,11 @@ def replacing_folder(folder: Path, patterns: Collection[str], marker: str) -> It
             shutil.rmtree(leftover, ignore_errors=True)
 
 
-def _draft_of(path: Path) -> Path:
+def draft_of(path: Path) -> Path:
     return path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.tmp")
+
+
+def drafted(name: str) -> str | None:
+    """The path for which `name` is a draft, if it is one."""
+    found = re.fullmatch(r"(.*/)?\.([^/]+)\.[0-9a-f]{8}\.tmp", name)
+    return found and found.expand(r"\1\2")

@@ -1,9 +1,11 @@
 """The options of tagging and their defaults. Light to import, for the command line's sake."""
 
+import re
 from numbers import Integral, Real
 from typing import Literal, get_args
 
 from sightword.errors import UsageError
+from sightword.extras import require
 
 TOP = 10
 MIN_SCORE = 0.5
@@ -20,7 +22,7 @@ Task = Literal["naming", "visibility"]
 Classifier = Literal["svm", "logistic"]
 Training = Literal["adapt", "scratch", "paper"]
 ReportFormat = Literal["table", "jsonl"]
-Format = Literal["table", "jsonl", "csv"]
+Format = Literal["table", "jsonl", "csv", "parquet"]
 
 
 def check_options(top: object, min_score: object, use: object, people: object) -> None:
@@ -30,6 +32,13 @@ def check_options(top: object, min_score: object, use: object, people: object) -
         raise UsageError(f"min-score must be from 0 to 1, not {min_score!r}")
     check_choice("use", use or "", Use)
     check_choice("people", people or "", People)
+
+
+def check_device(device: object) -> None:
+    if not isinstance(device, str) or not re.fullmatch(r"cpu|torch|cuda(:\d+)?", device):
+        raise UsageError(f"device must be cpu, cuda, cuda:N or torch, not {device!r}")
+    if device != "cpu":
+        require("torch", f"the device {device}")
 
 
 def check_choice(name: str, value: object, choices: object) -> None:

@@ -53,6 +53,7 @@ class Picture:
         article: set by a reader on a figure: the path of its article.
         has_more_images: `image` is only the first of a figure's panels.
         credit: a line by a figure that says whose it is.
+        kept: any values, by name; they come back as given.
     """
 
     image: ImageSource | None = None
@@ -72,6 +73,7 @@ class Picture:
     article: str | None = field(default=None, compare=False)
     has_more_images: bool = False
     credit: str | None = None
+    kept: Mapping[str, Any] = field(default_factory=dict, repr=False, hash=False)
 
     def __post_init__(self) -> None:
         if self.box is not None:
@@ -202,6 +204,7 @@ class Tags:
         concreteness: of the caption, from 1 to 5.
         confirmed: the share of the caption's terms that the pixels confirm.
         categories: Wikipedia's, once a `Categoriser` has looked them up.
+        kept: the input's columns that were passed through.
     """
 
     id: str | None = None
@@ -220,6 +223,7 @@ class Tags:
     concreteness: float | None = None
     confirmed: float | None = None
     categories: Sequence[str] | None = None
+    kept: Mapping[str, Any] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         """The record as `sightword tag` writes it in JSON Lines."""
@@ -227,7 +231,9 @@ class Tags:
             "context": list(self.context),
             "terms": [term.to_dict(self.categories is not None) for term in self.terms],
         }
-        return {k: v for k, v in record.items() if v is not None or k in _ALWAYS}
+        kept = {kept_name(name): value for name, value in self.kept.items()}
+        del record["kept"]
+        return {k: v for k, v in record.items() if v is not None or k in _ALWAYS} | kept
 
 
 @dataclass(frozen=True)
@@ -264,4 +270,10 @@ class Change:
     error: str | None = None
 
 
+def kept_name(column: str) -> str:
+    """A column that is passed through must not hide a result."""
+    return f"input_{column}" if column in _RESULTS else column
+
+
 _ALWAYS = {"id", "caption", "context", "kind", "error", "terms"}
+_RESULTS = _ALWAYS | {"image", "box", "concreteness", "confirmed", "categories"}

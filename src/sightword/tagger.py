@@ -14,7 +14,7 @@ from threadpoolctl import ThreadpoolController
 from sightword.describer import Choices, Describer, Description
 from sightword.errors import InputError, UsageError
 from sightword.model import Model
-from sightword.options import MIN_SCORE, TOP, People, Use, check_options
+from sightword.options import MIN_SCORE, TOP, People, Use, check_device, check_options
 from sightword.parallel import cores, map_in_order
 from sightword.records import ImageSource, Picture, Tags
 from sightword.vision.captions import with_embedded_caption
@@ -22,8 +22,8 @@ from sightword.vision.decoding import decode
 from sightword.vision.encoder import Encoded, PictureEncoder
 from sightword.words.wordlist import keyword_paths, main_terms
 
-# A batch ends at so many pictures, records or characters of text.
-BATCH, BATCH_RECORDS, BATCH_CHARACTERS = 8, 512, 150_000
+# A batch ends when the encoder's is full, or at so many records or characters of text.
+BATCH_RECORDS, BATCH_CHARACTERS = 512, 150_000
 
 
 @dataclass(slots=True)
@@ -58,6 +58,7 @@ class Tagger:
         vocabulary: the only terms that may be given, or the path of a file with one a line.
         explain: give each term its `explanation`.
         cache: keep the vectors of terms outside the lexicon on disk, and not just in memory.
+        device: "cuda" or "cuda:1" runs the encoders on a GPU. It needs the extra `torch`.
 
     Raises:
         UsageError: an argument is out of range, or the vocabulary cannot be read.
@@ -75,12 +76,15 @@ class Tagger:
         vocabulary: str | os.PathLike[str] | Iterable[str] | None = None,
         explain: bool = False,
         cache: bool = True,
+        device: str = "cpu",
     ) -> None:
         check_options(top, min_score, use, people)
+        check_device(device)
         own_terms = None if vocabulary is None else main_terms(keyword_paths(vocabulary))
-        choices = Choices(top, min_score, people == "neutral", own_terms, explain, cache)
+        choices = Choices(top, min_score, people == "neutral", own_terms, explain, cache, device)
         self._describer = Describer(model if isinstance(model, Model) else Model(model), choices)
-        self._encoder = PictureEncoder()
+        self._encoder = PictureEncoder(device)
+        self._encoder.check()
         self._use = use
 
     def tag(self, picture: "Picture | ImageSource") -> Tags:
@@ -159,14 +163,18 @@ class Tagger:
 
     def _batches(self, pictures: "Iterable[Picture | ImageSource]") -> Iterator[list[_Job]]:
         jobs: list[_Job] = []
-        most, to_encode, characters = BATCH, 0, 0
+        most, to_encode, characters = self._encoder.batch, 0, 0
         for job in map(self._accept, pictures):
             jobs.append(job)
             characters += job.record.characters
             if job.pixels and job.pixels.image is not None:
                 self._encoder.load()  # in the caller's thread, where Ctrl-C can stop a download
                 to_encode += 1
-            if len(jobs) == most or to_encode == BATCH or characters > BATCH_CHARACTERS:
+            if (
+                len(jobs) == most
+                or to_encode == self._encoder.batch
+                or characters > BATCH_CHARACTERS
+            ):
                 yield jobs
                 # Batches start small, so that the first results come at once.
                 jobs, most, to_encode, characters = [], min(2 * most, BATCH_RECORDS), 0, 0
@@ -212,5 +220,6 @@ def _tags(job: _Job, description: Description) -> Tags:
         authors=record.authors or None,
         doi=record.doi,
         licence=record.licence,
+        kept=record.kept,
         **vars(description),
     )

@@ -4,7 +4,9 @@ from typing import Annotated
 import typer
 
 from sightword.cli import labelled as shared
+from sightword.cli.options import ModelFolder, Threads
 from sightword.errors import UsageError
+from sightword.extras import require
 
 
 def catalogue(
@@ -17,14 +19,15 @@ def catalogue(
             metavar="[INPUT...]", help=f"{shared.TABLES} With none: the model's own names."
         ),
     ] = None,
-    model: shared.ModelFolder = None,
+    model: ModelFolder = None,
     seed: shared.Seed = 0,
+    threads: Threads = None,
 ) -> None:
     """List the names that each concept gets, with example pictures.
 
     Example: sightword catalogue captions.csv -o names
     """
-    shared.require_training("catalogue")
+    require("train", "catalogue")
     from sightword.catalogue import LEAST_LISTED
     from sightword.catalogue.files import PAGE, PATTERNS, TABLE, write_catalogue
     from sightword.files import check_folder, replacing_folder

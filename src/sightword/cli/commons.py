@@ -8,11 +8,10 @@ from typing import Annotated
 import typer
 
 from sightword.cli import output as out
-from sightword.cli.labelled import ModelFolder
-from sightword.cli.library import LibraryFile
+from sightword.cli.options import Evidence, LibraryFile, ModelFolder, Threads
 from sightword.cli.wiki import Api, CommonsApi, Contact, say_failures
 from sightword.errors import UsageError
-from sightword.options import COMMONS, ERRORS_SHOWN, WIKIPEDIA, Kind, Use
+from sightword.options import COMMONS, ERRORS_SHOWN, WIKIPEDIA, Kind
 
 
 def commons(
@@ -26,12 +25,13 @@ def commons(
         typer.Option("--licence", "--license", help="For figures that state none: CC-BY-4.0."),
     ] = None,
     author: Annotated[str | None, typer.Option(help="For figures that name none.")] = None,
-    use: Annotated[Use, typer.Option(help="The evidence for terms.")] = "auto",
+    use: Evidence = "auto",
     contact: Contact = None,
     api: Api = WIKIPEDIA,
     commons_api: CommonsApi = COMMONS,
     model: ModelFolder = None,
     library: LibraryFile = None,
+    threads: Threads = None,
 ) -> None:
     """Write a sheet from which OpenRefine can upload the free figures to Wikimedia Commons.
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sightword.cli.labelled import ModelFolder
-from sightword.cli.output import FormatOption, OutputOption
+from sightword.cli.options import ModelFolder, RecordFormat
+from sightword.cli.output import OutputOption
 from sightword.errors import UsageError
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def concreteness(
         ),
     ] = None,
     model: ModelFolder = None,
-    output_format: FormatOption = None,
+    output_format: RecordFormat = None,
     output: OutputOption = None,
 ) -> None:
     """Say how concrete words and phrases are, from 1 ("belief") to 5 ("apple").

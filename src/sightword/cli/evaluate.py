@@ -4,12 +4,14 @@ from typing import Annotated
 import typer
 
 from sightword.cli import labelled as shared
+from sightword.cli.options import ModelFolder, ReportForm, Threads
+from sightword.extras import require
 
 
 def evaluate(
     inputs: shared.Inputs,
     task: shared.TaskOption = None,
-    model: shared.ModelFolder = None,
+    model: ModelFolder = None,
     train: Annotated[
         list[str] | None,
         typer.Option(
@@ -27,13 +29,14 @@ def evaluate(
         typer.Option("--output", "-o", metavar="DIR", help="Write a report with plots."),
     ] = None,
     seed: shared.Seed = 0,
-    output_format: shared.FormatOption = None,
+    output_format: ReportForm = None,
+    threads: Threads = None,
 ) -> None:
     """Measure a model on labelled records, beside the papers' methods.
 
     Example: sightword eval test.csv --model my-model -o report
     """
-    shared.require_training("eval")
+    require("train", "eval")
     from sightword.files import check_folder, replacing_folder
     from sightword.model import Model
 

@@ -5,7 +5,9 @@ from typing import Annotated
 import typer
 
 from sightword.cli import labelled as shared
+from sightword.cli.options import ModelFolder, ReportForm, Threads
 from sightword.errors import ModelError, UsageError
+from sightword.extras import require
 from sightword.options import Classifier, Training
 
 
@@ -37,15 +39,16 @@ def fit(
         list[str] | None,
         typer.Option(metavar="WORD", help="Learn this word although it is for people. Repeatable."),
     ] = None,
-    model: shared.ModelFolder = None,
+    model: ModelFolder = None,
     seed: shared.Seed = 0,
-    output_format: shared.FormatOption = None,
+    output_format: ReportForm = None,
+    threads: Threads = None,
 ) -> None:
     """Learn from your own captions, articles, labels and ratings.
 
     Example: sightword fit captions.csv -o my-model
     """
-    shared.require_training("fit")
+    require("train", "fit")
     from sightword.files import check_folder, replacing_folder
     from sightword.library import Library
     from sightword.model import CARD, DEFAULT, FILE_NAMES, Model, save_model

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from importlib.util import find_spec
 from itertools import chain, islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -29,23 +27,7 @@ TaskOption = Annotated[
 ]
 # So many records are looked at to choose the task.
 FIRST_RECORDS = 200
-ModelFolder = Annotated[
-    Path | None,
-    typer.Option("--model", metavar="DIR", help="A model folder to use, not the shipped one."),
-]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same result.")]
-FormatOption = Annotated[
-    ReportFormat | None,
-    typer.Option("--format", help="Default: a table on a terminal, else jsonl."),
-]
-
-
-def require_training(command: str) -> None:
-    if not all(map(find_spec, ("sklearn", "scipy", "matplotlib"))):
-        raise UsageError(
-            f"{command} needs the extra 'train'. Install sightword with it, "
-            "as in: pip install '.[train]'"
-        )
 
 
 class Input:

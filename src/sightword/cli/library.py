@@ -6,13 +6,12 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sightword.cli import output as out
-from sightword.cli.labelled import FormatOption as ChangesFormat
+from sightword.cli.options import LibraryFile, MinScore, ReportForm, Threads, Top, Vocabulary
 from sightword.errors import UsageError
 from sightword.options import (
     ERRORS_SHOWN,
@@ -28,14 +27,7 @@ from sightword.options import (
 if TYPE_CHECKING:
     from sightword.records import Change
 
-LibraryFile = Annotated[
-    Path | None,
-    typer.Option("--library", metavar="FILE", help="The library to use, not your default one."),
-]
 Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Pictures and folders.")]
-MinScore = Annotated[
-    float, typer.Option(metavar="P", help="The least score of a term, from 0 to 1.")
-]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show each change, and make none.")]
 
 
@@ -55,6 +47,7 @@ def index(
         People | None, typer.Option(help="From now on; 'neutral' uses no gendered word.")
     ] = None,
     library: LibraryFile = None,
+    threads: Threads = None,
 ) -> None:
     """Add new and changed pictures to your library.
 
@@ -118,7 +111,8 @@ def find(
     """
     from sightword.library import Library
     from sightword.progress import say
-    from sightword.writers import WRITERS
+    from sightword.writers import write as write_records
+    from sightword.writers.layout import Layout
 
     if null and output_format:
         raise UsageError("-0 is for paths, and cannot go with --format")
@@ -129,7 +123,7 @@ def find(
             :limit
         ]
         if output_format:
-            WRITERS[output_format](matches, stream, False)
+            write_records(matches, stream, out.choose_format(output_format, None), Layout())
         else:
             for path in matches.paths():
                 _show_path(path, "\0" if null else "\n")
@@ -149,13 +143,8 @@ def write(
     program: Annotated[
         Program | None, typer.Option("--for", help="The program that is to read them.")
     ] = None,
-    vocabulary: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="Only these keywords: one a line, or Lightroom's export."
-        ),
-    ] = None,
-    top: Annotated[int, typer.Option(metavar="N", help="The most keywords for a picture.")] = TOP,
+    vocabulary: Vocabulary = None,
+    top: Top = TOP,
     min_score: MinScore = MIN_SCORE,
     embed: Annotated[
         bool, typer.Option("--embed", help="Write into the pictures, through ExifTool.")
@@ -164,8 +153,9 @@ def write(
         bool, typer.Option("--restore", help="Also write keywords that were removed.")
     ] = False,
     dry_run: DryRun = False,
-    output_format: ChangesFormat = None,
+    output_format: ReportForm = None,
     library: LibraryFile = None,
+    threads: Threads = None,
 ) -> None:
     """Add keywords to the pictures' XMP sidecars, indexing what is new.
 
@@ -190,7 +180,7 @@ def write(
 def undo(
     paths: Paths,
     dry_run: DryRun = False,
-    output_format: ChangesFormat = None,
+    output_format: ReportForm = None,
     library: LibraryFile = None,
 ) -> None:
     """Take out exactly the keywords that `write` added.

@@ -11,17 +11,12 @@ from typing import Annotated, TextIO
 
 import typer
 
+from sightword import storage
 from sightword.errors import SightwordError, UsageError
-from sightword.files import replacing
+from sightword.extras import require
 from sightword.options import Format
 from sightword.vision.formats import PICTURE_SUFFIXES
 
-FormatOption = Annotated[
-    Format | None,
-    typer.Option(
-        "--format", help="Default: by the extension of -o; a table on a terminal; else jsonl."
-    ),
-]
 OutputOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="PATH", help="Write to this file.")
 ]
@@ -32,19 +27,24 @@ _BY_SUFFIX: dict[str, Format] = {
     ".json": "jsonl",
     ".csv": "csv",
     ".txt": "table",
+    ".parquet": "parquet",
 }
 # What a shell reports for a program that a closed pipe has ended.
 CLOSED_PIPE = 141
 
 
 def choose_format(asked: Format | None, path: Path | None) -> Format:
-    if asked:
-        return asked
     if path is None:
-        return "table" if sys.stdout.isatty() else "jsonl"
-    if path.suffix.lower() not in _BY_SUFFIX:
-        raise UsageError(f"{path}: name the output .jsonl, .csv or .txt, or give --format")
-    return _BY_SUFFIX[path.suffix.lower()]
+        chosen = asked or ("table" if sys.stdout.isatty() else "jsonl")
+    elif not (chosen := asked or _BY_SUFFIX.get(path.suffix.lower())):  # type: ignore[assignment]
+        raise UsageError(
+            f"{path}: name the output .jsonl, .csv, .parquet or .txt, or give --format"
+        )
+    if chosen == "parquet":
+        require("data", "Parquet")
+        if path is None and sys.stdout.isatty():
+            raise UsageError("Parquet is not for a terminal; give -o FILE")
+    return chosen
 
 
 def check_destination(path: Path, inputs: Iterable[str | Path]) -> None:
@@ -75,16 +75,18 @@ def prepare_stdout() -> None:
 
 
 @contextmanager
-def opened(path: Path | None) -> Iterator[TextIO]:
+def opened(path: str | Path | None) -> Iterator[TextIO]:
     """Standard output, or a file that appears only once it is complete."""
+    from sightword.writers import open_output
+
     try:
         if path is None:
             yield sys.stdout
             return
-        is_device = path.exists() and not path.is_file()
+        is_device = Path(path).exists() and not Path(path).is_file()
         with (
-            nullcontext(path) if is_device else replacing(path) as draft,
-            draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream,
+            nullcontext(Path(path)) if is_device else storage.replacing(str(path)) as draft,
+            open_output(draft) as stream,
         ):
             yield stream
     except OSError as error:
@@ -92,4 +94,5 @@ def opened(path: Path | None) -> Iterator[TextIO]:
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         if isinstance(error, BrokenPipeError):
             raise typer.Exit(CLOSED_PIPE) from None
-        raise SightwordError(f"cannot write {path or 'the results'}: {error.strerror}") from error
+        where = storage.public(str(path or "the results"))
+        raise SightwordError(f"cannot write {where}: {error.strerror or error}") from error

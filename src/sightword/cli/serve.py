@@ -1,15 +1,15 @@
 import socket
 import sys
 import webbrowser
-from importlib.util import find_spec
 from pathlib import Path
 from threading import Thread
 from typing import Annotated
 
 import typer
 
-from sightword.cli.library import LibraryFile
+from sightword.cli.options import LibraryFile, Threads
 from sightword.errors import UsageError
+from sightword.extras import require
 
 
 def serve(
@@ -21,13 +21,13 @@ def serve(
         typer.Option(metavar="DIR", help="The model for uploads. Default: the library's."),
     ] = None,
     library: LibraryFile = None,
+    threads: Threads = None,
 ) -> None:
     """Look at your library, search it and correct it, in a browser on this machine.
 
     Example: sightword serve --port 8000
     """
-    if not all(map(find_spec, ("fastapi", "jinja2", "uvicorn", "python_multipart"))):
-        raise UsageError("serve needs the extra 'web': pip install 'sightword[web]'")
+    require("web", "serve")
     import uvicorn
 
     from sightword.library import Library

@@ -68,10 +68,10 @@ def term_vectors(terms: Sequence[str]) -> Floats:
 
 
 class Likeness:
-    def __init__(self, knowledge: Knowledge, cache: bool = True) -> None:
+    def __init__(self, knowledge: Knowledge, cache: bool = True, device: str = "cpu") -> None:
         self._unstored = None if cache else store.Unstored()
         self._knowledge = knowledge
-        self._encoder: TextEncoder | None = TextEncoder()
+        self._encoder: TextEncoder | None = TextEncoder(device)
 
     def __call__(self, findings: Findings, look: Look, rows: Ints) -> Checked:
         """`rows` has for each record its picture's place in `look`, or `NONE`."""

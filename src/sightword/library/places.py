@@ -54,7 +54,8 @@ def place_of(picture: Picture, real: Callable[[str], str]) -> Place:
     if image:
         return Place(image)
     table, _, row = str(picture.origin).rpartition(", ")
-    return Place(absolute(table), _plain(row if picture.id == picture.origin else str(picture.id)))
+    own = str(picture.id).removeprefix(f"{table}#")
+    return Place(absolute(table), _plain(row if picture.id == picture.origin else own))
 
 
 def _plain(part: str) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sightword.errors import InputError
+from sightword.readers.reading import Reading
 from sightword.readers.rows import NOT_UTF8, check_utf8, open_text, parse_json, to_picture
 from sightword.records import Picture
 
@@ -13,7 +14,7 @@ from sightword.records import Picture
 MAX_CHARACTERS = 500_000_000
 
 
-def read_json(path: str) -> Iterator[Picture]:
+def read_json(path: str, reading: Reading) -> Iterator[Picture]:
     document = _document(path)
     if isinstance(document, dict) and isinstance(document.get("images"), list):
         rows = _coco_rows(document, Path(path))
@@ -22,7 +23,7 @@ def read_json(path: str) -> Iterator[Picture]:
     else:
         raise InputError('expected COCO captions (with "images") or a list of records')
     for number, row in enumerate(rows, 1):
-        yield to_picture(row, path, f"record {number}")
+        yield to_picture(row, path, f"record {number}", reading.columns)
 
 
 def _document(path: str) -> Any:

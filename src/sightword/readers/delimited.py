@@ -9,6 +9,7 @@ from typing import Any
 
 from sightword.errors import InputError
 from sightword.readers import rows
+from sightword.readers.reading import Reading
 from sightword.records import Picture
 
 SEPARATORS = ",\t;|"
@@ -18,16 +19,21 @@ HEADER_WITHIN = 50
 Lines = Iterator[tuple[int, str]]
 
 
-def read_delimited(path: str) -> Iterator[Picture]:
-    for number, row in read_rows(path, _names_records, "an 'image' or 'caption' column"):
-        place = f"line {number}"
-        is_bad = isinstance(row, InputError)
-        yield rows.bad_row(path, place, row) if is_bad else rows.to_picture(row, path, place)
+def read_delimited(path: str, reading: Reading) -> Iterator[Picture]:
+    columns = reading.columns
+    named = [columns.renamed[field] for field in ("image", "caption") if field in columns.renamed]
 
+    def is_header(names: Collection[str]) -> bool:
+        """A table of names for `fit` needs no pictures."""
+        usual = "image" in names or "caption" in names or {"label", "names"} <= set(names)
+        return set(named) <= set(names) if named else usual
 
-def _names_records(columns: Collection[str]) -> bool:
-    """A table of names for `fit` needs no pictures."""
-    return "image" in columns or "caption" in columns or {"label", "names"} <= set(columns)
+    wanted = " and ".join(f"a column {name!r}" for name in named)
+    for number, row in read_rows(path, is_header, wanted or "an 'image' or 'caption' column"):
+        if isinstance(row, InputError):
+            yield rows.bad_row(path, f"line {number}", row)
+        else:
+            yield rows.to_picture(row, path, f"line {number}", columns)
 
 
 def read_rows(

@@ -1,15 +1,23 @@
-"""Walks a folder for pictures and articles."""
+"""Walks a folder for pictures, articles and shards."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
+from sightword import extras
 from sightword.errors import InputError
+from sightword.parallel import batched
 from sightword.readers.articles import files, packages
-from sightword.readers.reading import Reading, failure
+from sightword.readers.reading import Part, Reading, Unread, failure
+from sightword.readers.shards import is_shard, read_shard
 from sightword.records import Picture
 from sightword.vision.formats import PICTURE_SUFFIXES
 
+# So many files are handed on together; all of a folder that is no larger than one article's.
+GROUP, ONE_ARTICLE = 16, 300
 # Where galleries, file servers and systems keep thumbnails and deleted files.
 _PASSED_OVER = {
     "thumbnails",
@@ -22,69 +30,106 @@ _PASSED_OVER = {
 }
 
 
-def walk(root: str, reading: Reading) -> Iterator[Picture]:
-    """Each folder's articles and then its other pictures by name, then its subfolders.
+def walk(root: str, reading: Reading) -> Iterator[Part]:
+    """Each folder's articles and shards, then its other pictures, by name; then its subfolders."""
+    above: list[tuple[str, set[str]]] = []
+    for folder in folders(root, reading.skipped):
+        if folder.error:
+            yield Picture(id=folder.path, error=f"{folder.path}: {folder.error}")
+            continue
+        above = [(path, own) for path, own in above if Path(folder.path).is_relative_to(path)]
+        claimed = set().union(*(own for _, own in above))
+        groups = None if claimed else _independent_groups(folder)
+        for paths, beside in groups or ():
+            yield Unread(partial(_files, paths, beside, claimed), len(paths))
+        if groups is None:
+            beside = files.Folder(folder.path)
+            yield from _files(folder.files, beside, claimed, reading)
+            above += [(folder.path, beside.claimed)] * bool(beside.claimed)
 
-    A linked folder is entered once.
-    """
-    entered = [Path(root).resolve()]
-    pending: list[tuple[str, set[str]]] = [(root, set())]
+
+@dataclass
+class Listing:
+    path: str
+    files: list[str] = field(default_factory=list)
+    subfolders: list[str] = field(default_factory=list)
+    error: str | None = None
+
+
+def folders(root: str, skipped: Counter[str]) -> Iterator[Listing]:
+    """Without what is hidden. A linked folder is entered once."""
+    entered, pending = [Path(root).resolve()], [root]
     while pending:
-        folder, claimed = pending.pop()
+        folder = Listing(pending.pop())
         try:
-            with os.scandir(folder) as listing:
+            with os.scandir(folder.path) as listing:
                 entries = sorted((entry.name, _is_folder(entry)) for entry in listing)
         except OSError as error:
-            yield Picture(id=folder, error=f"{folder}: cannot read the folder: {error.strerror}")
-            continue
-        paths = [
-            (os.path.join(folder, name), is_folder)  # noqa: PTH118 (as spelled)
-            for name, is_folder in entries
-            if not name.startswith(".")
-        ]
-        beside = files.Folder(folder)
-        yield from _files(
-            [path for path, is_folder in paths if not is_folder], beside, claimed, reading
-        )
-        claimed = claimed | beside.claimed if beside.claimed else claimed
-        subfolders = []
-        for path in (path for path, is_folder in paths if is_folder):
-            name = Path(path).name.lower()
-            if name in _PASSED_OVER or name.endswith(".lrdata"):
-                reading.skipped["thumbnail folder"] += 1
+            entries, folder.error = [], f"cannot read the folder: {error.strerror}"
+        for name, is_folder in entries:
+            path = os.path.join(folder.path, name)  # noqa: PTH118 (as spelled)
+            if name.startswith("."):
+                continue
+            if not is_folder:
+                folder.files.append(path)
+            elif name.lower() in _PASSED_OVER or name.lower().endswith(".lrdata"):
+                skipped["thumbnail folder"] += 1
             elif _is_new(Path(path), entered):
-                subfolders.append((path, claimed))
-        pending += reversed(subfolders)
+                folder.subfolders.append(path)
+        yield folder
+        pending += reversed(folder.subfolders)
+
+
+def suffix_of(path: str) -> str:
+    return os.path.splitext(path)[1].lower() or "no extension"  # noqa: PTH122 (quicker)
+
+
+def _independent_groups(folder: Listing) -> Iterator[tuple[list[str], files.Folder]] | None:
+    """None where an article may claim a file of another group, or a shard is to be streamed."""
+    suffixes = set(map(suffix_of, folder.files))
+    has_xml = not suffixes.isdisjoint(files.SUFFIXES)
+    if ".tar" in suffixes or (has_xml and folder.subfolders):
+        return None
+    if has_xml and not suffixes.isdisjoint({files.PDF, *PICTURE_SUFFIXES}):
+        whole = (folder.files, files.Folder(folder.path))
+        return iter([whole]) if len(folder.files) <= ONE_ARTICLE else None
+    groups = batched(sorted(folder.files, key=_turn), GROUP)
+    return ((paths, files.Folder(folder.path, has_images=False)) for paths in groups)
+
+
+def _turn(path: str) -> int:
+    """A PDF or a picture comes after the articles that may claim it."""
+    name = path.lower()
+    return (
+        0 if name.endswith((*files.SUFFIXES, *packages.SUFFIXES)) else 2 - name.endswith(files.PDF)
+    )
 
 
 def _files(
     paths: list[str], folder: files.Folder, claimed: set[str], reading: Reading
 ) -> Iterator[Picture]:
     """`claimed` are the files of articles in the folders above."""
-    others = []
-    # A PDF comes after the articles that may claim it.
-    for path in sorted(paths, key=lambda path: path.lower().endswith(files.PDF)):
-        name = path.lower()
-        is_pdf = name.endswith(files.PDF) and path not in claimed and path not in folder.claimed
+    for path in sorted(paths, key=_turn):
+        if _turn(path) and (path in claimed or path in folder.claimed):
+            continue
+        suffix = suffix_of(path)
         try:
-            if is_pdf and not files.reads_pdf():
-                reading.skipped[f"{files.PDF}; {files.NEEDS_EXTRA}"] += 1
-            elif is_pdf or name.endswith(files.SUFFIXES):
+            if suffix in PICTURE_SUFFIXES:
+                yield Picture(path)
+            elif suffix == files.PDF and not extras.has("pdf"):
+                reading.skipped[f"{suffix}; {extras.lack('pdf', 'PDF')}"] += 1
+            elif suffix in (*files.SUFFIXES, files.PDF):
                 yield from folder.read(path, reading)
-            elif name.endswith(packages.SUFFIXES):
+            elif is_shard(path):
+                yield from read_shard(path, reading.columns)
+            elif path.lower().endswith(packages.SUFFIXES):
                 yield from packages.read_package(path, reading)
             else:
-                others.append(path)
+                reading.skipped[suffix] += 1
         except files.NoArticleError:
-            others.append(path)
+            reading.skipped[suffix] += 1
         except (InputError, OSError) as error:
             yield failure(path, error)
-    for path in others:
-        if path not in claimed and path not in folder.claimed:
-            if (suffix := Path(path).suffix.lower()) in PICTURE_SUFFIXES:
-                yield Picture(path)
-            else:
-                reading.skipped[suffix or "no extension"] += 1
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -2,17 +2,20 @@
 
 import gzip
 import json
-import os
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import IO, Any
 
+from sightword import storage
 from sightword.errors import InputError, UsageError
-from sightword.records import Picture
+from sightword.readers.columns import Columns, folded
+from sightword.records import Packed, Picture
 from sightword.words.wordlist import split_cell
 
 MAX_LINE = 10_000_000
 LABELS = ("nouns", "concepts", "names", "label", "alt", "visible", "keywords")
 FIELDS = ("id", "image", "box", "caption", "context", "candidates", *LABELS)
+PUBLICATION = ("title", "doi", "licence", "authors")
 NOT_UTF8 = "the text is not UTF-8; please save the file as UTF-8"
 
 
@@ -45,38 +48,55 @@ def parse_json(text: str) -> Any:
 
 
 def bad_row(table: str, place: str, cause: object, row_id: str | None = None) -> Picture:
-    return Picture(id=row_id or f"{table}, {place}", error=f"{table}, {place}: {cause}")
+    origin = f"{storage.public(table)}, {place}"
+    return Picture(id=row_id or origin, error=f"{origin}: {cause}")
 
 
-def to_picture(row: object, table: str, place: str) -> Picture:
-    """`place` is where the row is in the table, such as "line 3"."""
+def to_picture(
+    row: object, table: str, place: str, columns: Columns, known: Mapping[str, Any] | None = None
+) -> Picture:
+    """`place` is where the row is in the table, such as "line 3".
+
+    `known` has the fields that the format itself gives, in place of the row's.
+    """
     if not isinstance(row, Mapping):
         return bad_row(table, place, 'a row must be an object, such as {"image": "dog.jpg"}')
-    fields = {key.strip().lower(): value for key, value in row.items() if value not in (None, "")}
-    row_id = str(fields["id"]) if "id" in fields else None
+    cells = {folded(name): value for name, value in row.items()}
+    renamed = {field: cells.get(name) for field, name in columns.renamed.items()}
+    fields = {k: v for k, v in (cells | renamed | dict(known or {})).items() if v not in (None, "")}
+    row_id, kept = str(fields["id"]) if "id" in fields else None, columns.kept(cells)
     try:
-        image = fields.get("image")
         return Picture(
-            None if image is None else _image_path(table, image),
+            _image(table, fields.get("image")),
             id=row_id,
             box=fields.get("box"),
             caption=_texts(fields, "caption"),
             context=_texts(fields, "context") or (),
             labels={name: fields[name] for name in LABELS if name in fields},
-            origin=f"{table}, {place}",
+            origin=f"{storage.public(table)}, {place}",
             candidates=_candidates(fields),
+            kept=kept,
             **_publication(fields),
         )
     except (InputError, UsageError) as error:
-        return bad_row(table, place, error, row_id)
+        return replace(bad_row(table, place, error, row_id), kept=kept)
 
 
-def _image_path(table: str, image: object) -> str:
+def _image(table: str, image: object) -> str | bytes | None:
+    if image is None or isinstance(image, bytes):
+        return image
     if not isinstance(image, str) or "\0" in image:
         raise InputError("image must be the path of a file")
-    if image.lower().startswith(("http://", "https://")):
+    if storage.is_url(image.lower()):
         raise InputError("image is a URL, and sightword reads only local files")
-    return os.path.join(os.path.dirname(table), image)  # noqa: PTH118, PTH120 (as spelled)
+    path = storage.joined(storage.parent(table), image)
+    if not storage.is_url(table):
+        return path
+    try:
+        with storage.open_binary(path) as file:
+            return Packed(file.read(), storage.public(path))
+    except OSError as error:
+        raise InputError(f"cannot read {storage.public(path)}") from error
 
 
 def _texts(fields: Mapping[str, Any], name: str) -> str | list[str] | None:
@@ -96,7 +116,7 @@ def _candidates(fields: Mapping[str, Any]) -> list[str] | None:
 
 def _publication(fields: Mapping[str, Any]) -> dict[str, Any]:
     """Tables use these names for many things, so a value of another type is just left out."""
-    known = {n: fields[n] for n in ("title", "doi", "licence") if isinstance(fields.get(n), str)}
+    known = {n: fields[n] for n in PUBLICATION if isinstance(fields.get(n), str)}
     authors = fields.get("authors")
     if isinstance(authors, str) or (
         isinstance(authors, list) and all(isinstance(a, str) for a in authors)

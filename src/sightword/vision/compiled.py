@@ -30,9 +30,8 @@ def _core() -> Any:
 def _settings(precision: str, alone: bool) -> dict[str, Any]:
     # The default precision differs by processor, so it is always named.
     settings: dict[str, Any] = {"INFERENCE_PRECISION_HINT": precision, "ENABLE_CPU_PINNING": False}
-    if alone:
-        return settings | {"PERFORMANCE_HINT": "LATENCY"}
-    return settings | {"NUM_STREAMS": cores(), "INFERENCE_NUM_THREADS": cores()}
+    settings["INFERENCE_NUM_THREADS"] = cores()
+    return settings | ({"PERFORMANCE_HINT": "LATENCY"} if alone else {"NUM_STREAMS": cores()})
 
 
 class CompiledTower:

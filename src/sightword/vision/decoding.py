@@ -20,6 +20,7 @@ from sightword.errors import InputError
 from sightword.records import Box, ImageSource, Picture
 from sightword.vision import colour, heif, raw
 from sightword.vision.formats import MAX_PIXELS, PILLOW_FORMATS, RAW_SUFFIXES, check_size
+from sightword.vision.padding import without_bars
 from sightword.vision.recipe import SIDE
 
 WHOLE = (0.0, 0.0, 1.0, 1.0)
@@ -127,6 +128,8 @@ def _resized(image: Image.Image, box: Box, needed: int, within: int | None) -> A
     upright = _upright_turn(image)
     profile = image.info.get("icc_profile")
     image = colour.eight_bit(image)
+    if box == WHOLE and not within:
+        image = without_bars(image)
     # Averaging whole blocks is much faster than a filter, and as good well above the final size.
     if (factor := min(image.size) // (2 * needed)) > 1:
         image = image.reduce(factor)

@@ -1,7 +1,7 @@
 """SigLIP 2: pictures and texts to unit vectors in one space."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,11 +18,14 @@ from sightword.vision.decoding import decode, is_blank, look_of
 
 # OpenVINO is imported with the first tower, so that work on text alone never waits for it.
 if TYPE_CHECKING:
-    from sightword.vision.compiled import CompiledTower
     from sightword.vision.graph import TowerGraph
 
 CALIBRATION = Path(__file__).with_name("calibration")
 TEXT_TOKENS = 64
+BATCH, GPU_BATCH = 8, 32
+
+# From a batch of inputs to their unit vectors.
+Tower = Callable[[Array], Floats]
 
 
 @dataclass
@@ -41,34 +44,55 @@ class _Encoder:
     name: str
     recipe: str
 
-    def __init__(self) -> None:
-        self._towers: dict[bool, CompiledTower] = {}
+    def __init__(self, device: str = "cpu") -> None:
+        self.batch = BATCH if device == "cpu" else GPU_BATCH
+        self._device = device
+        self._towers: dict[bool, Tower] = {}
         self._loading = threading.Lock()
+
+    def check(self) -> None:
+        """Refuse a device that is not there, before any work is done."""
+        if self._device != "cpu":
+            from sightword.vision.cuda import torch_device
+
+            torch_device(self._device)
+
+    def weights(self) -> dict[str, Array]:
+        raise NotImplementedError
 
     def graph(self, ranges: dict[str, Array] | None) -> tuple["TowerGraph", Any]:
         """The builder and the model that it built: int8 with `ranges`, float without."""
         raise NotImplementedError
 
-    def load(self, alone: bool = False) -> "CompiledTower":
-        from sightword.vision import compiled
-
+    def load(self, alone: bool = False) -> Tower:
+        alone = alone and self._device == "cpu"
         with self._loading:
             if alone not in self._towers:
-                stored = load_file(CALIBRATION / f"{self.name}.safetensors")
-                self._towers[alone] = compiled.load(
-                    self.recipe, lambda int8: self.graph(stored if int8 else None)[1], stored, alone
-                )
+                self._towers[alone] = self._tower(alone)
             return self._towers[alone]
+
+    def _tower(self, alone: bool) -> Tower:
+        if self._device != "cpu":
+            from sightword.vision.cuda import TorchTower
+
+            return TorchTower(self.name, self.weights(), self._device)
+        from sightword.vision import compiled
+
+        stored = load_file(CALIBRATION / f"{self.name}.safetensors")
+        return compiled.load(
+            self.recipe, lambda int8: self.graph(stored if int8 else None)[1], stored, alone
+        )
 
 
 class PictureEncoder(_Encoder):
     name = "pictures"
     recipe = recipe.PICTURES
+    weights = staticmethod(weights.picture_weights)
 
     def graph(self, ranges: dict[str, Array] | None) -> tuple["TowerGraph", Any]:
         from sightword.vision.graph import TowerGraph
 
-        builder = TowerGraph(weights.picture_weights(), ranges)
+        builder = TowerGraph(self.weights(), ranges)
         return builder, builder.pictures(recipe.SIDE, recipe.MERGES)
 
     def encode(self, pictures: Sequence[Picture], alone: bool = False) -> list[Encoded]:
@@ -104,11 +128,12 @@ def _pixels(picture: Picture) -> Array:
 class TextEncoder(_Encoder):
     name = "texts"
     recipe = recipe.TEXTS
+    weights = staticmethod(weights.text_weights)
 
     def graph(self, ranges: dict[str, Array] | None) -> tuple["TowerGraph", Any]:
         from sightword.vision.graph import TowerGraph
 
-        builder = TowerGraph(weights.text_weights(), ranges)
+        builder = TowerGraph(self.weights(), ranges)
         return builder, builder.texts()
 
     def encode(self, texts: Sequence[str]) -> Floats:
@@ -125,7 +150,7 @@ class TextEncoder(_Encoder):
     def _vocabulary(self) -> tuple[Floats, Any]:
         from tokenizers import Tokenizer
 
-        table = weights.text_weights()["embeddings.token_embedding.weight"]
+        table = self.weights()["embeddings.token_embedding.weight"]
         tokenizer = Tokenizer.from_file(str(weights.TOKENIZER.path))
         tokenizer.enable_truncation(TEXT_TOKENS)
         tokenizer.enable_padding(length=TEXT_TOKENS)

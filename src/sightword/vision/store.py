@@ -15,10 +15,8 @@ from sightword.errors import ModelError
 from sightword.files import cache_folder
 from sightword.parallel import batched, cores, map_in_order
 from sightword.records import Picture
-from sightword.vision.encoder import PictureEncoder, TextEncoder
+from sightword.vision.encoder import BATCH, PictureEncoder, TextEncoder
 from sightword.vision.recipe import WIDTH
-
-BATCH = 8
 
 # Given positions in the caller's list, returns their embeddings; None where there is none.
 Encode = Callable[[list[int]], Sequence[Floats | None]]

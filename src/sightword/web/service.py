@@ -19,7 +19,8 @@ from sightword.library.search import Matches
 from sightword.options import MIN_SCORE, Kind
 from sightword.parallel import cores
 from sightword.records import Picture, Tags
-from sightword.tagger import BATCH, Tagger
+from sightword.tagger import Tagger
+from sightword.vision.encoder import BATCH
 from sightword.writers.jsonl import json_line
 
 MAX_UPLOAD = 100_000_000

@@ -1,17 +1,32 @@
 """Writes `Tags` as they come. Each format has a module of its own."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from pathlib import Path
 from typing import TextIO
 
 from sightword.options import Format
 from sightword.records import Tags
-from sightword.writers.csv import write_csv
-from sightword.writers.jsonl import write_jsonl
-from sightword.writers.table import write_table
+from sightword.writers.layout import Layout
 
-# Each also takes whether the terms come with explanations.
-WRITERS: dict[Format, Callable[[Iterable[Tags], TextIO, bool], None]] = {
-    "table": write_table,
-    "jsonl": write_jsonl,
-    "csv": write_csv,
+EXTENSIONS: dict[Format, str] = {
+    "table": ".txt",
+    "jsonl": ".jsonl",
+    "csv": ".csv",
+    "parquet": ".parquet",
 }
+
+
+def write(results: Iterable[Tags], stream: TextIO, form: Format, layout: Layout) -> None:
+    if form == "parquet":
+        from sightword.writers.parquet import write_parquet as writer
+    elif form == "csv":
+        from sightword.writers.csv import write_csv as writer
+    elif form == "table":
+        from sightword.writers.table import write_table as writer
+    else:
+        from sightword.writers.jsonl import write_jsonl as writer
+    writer(results, stream, layout)
+
+
+def open_output(path: Path) -> TextIO:
+    return path.open("w", encoding="utf-8", errors="backslashreplace", newline="")

@@ -2,63 +2,70 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterable
 from typing import TextIO
 
 from sightword.progress import printable
-from sightword.records import Tags
+from sightword.records import Tags, kept_name
+from sightword.writers.jsonl import in_one_cell
+from sightword.writers.layout import Layout
 
-COLUMNS: tuple[str, ...] = (
-    "id",
-    "image",
-    "kind",
-    "terms",
-    "visible",
-    "concepts",
-    "specific",
-    "caption",
-    "error",
-)
-COLUMNS += ("keyword", "evidence", "label", "title", "authors", "doi", "licence")
-COLUMNS += ("concreteness", "confirmed", "wikidata", "titles", "categories")
 BETWEEN = "; "
 
 
-def write_csv(results: Iterable[Tags], stream: TextIO, explained: bool) -> None:
+def write_csv(results: Iterable[Tags], stream: TextIO, layout: Layout) -> None:
     writer = csv.writer(stream)
     shown = printable if stream.isatty() else str
-    writer.writerow(COLUMNS + ("explanation",) * explained)
+    columns = tuple(_cells(Tags(), layout.explained))
+    # These hold results here, and not in the other formats.
+    taken = set(columns) - {"label", "title", "authors", "doi", "licence"}
+    kept = {f"input_{name}" if name in taken else kept_name(name): name for name in layout.kept}
+    columns = tuple(dict.fromkeys((*columns, *kept)))
+    writer.writerow(map(as_text, columns))
     for tags in results:
-        captions = [tags.caption] if isinstance(tags.caption, str) else tags.caption or []
-        cells = (
-            tags.id,
-            tags.image,
-            tags.kind,
-            BETWEEN.join(term.term for term in tags.terms),
-            BETWEEN.join(_number(term.visible) for term in tags.terms),
-            BETWEEN.join(term.concept or "" for term in tags.terms),
-            _in_step([term.specific for term in tags.terms]),
-            " | ".join(captions),
-            tags.error,
-            _in_step([_number(term.keyword) for term in tags.terms]),
-            BETWEEN.join("+".join(term.evidence) for term in tags.terms),
-            tags.label,
-            tags.title,
-            BETWEEN.join(tags.authors or ()),
-            tags.doi,
-            tags.licence,
-            _number(tags.concreteness),
-            _number(tags.confirmed),
-            _in_step([term.wikidata for term in tags.terms]),
-            _in_step([term.title for term in tags.terms]),
-            BETWEEN.join(tags.categories or ()),
-            *(
-                [json.dumps([term.to_dict()["explanation"] for term in tags.terms])]
-                if explained
-                else []
-            ),
-        )
-        writer.writerow(shown(as_text(cell or "")) for cell in cells)
+        cells = _cells(tags, layout.explained)
+        texts = {column: as_text(cell or "") for column, cell in cells.items()}
+        texts |= {column: _kept(tags.kept.get(name)) for column, name in kept.items()}
+        writer.writerow(shown(texts[column]) for column in columns)
+
+
+def _cells(tags: Tags, explained: bool) -> dict[str, str | None]:
+    terms = tags.terms
+    captions = [tags.caption] if isinstance(tags.caption, str) else tags.caption or []
+    return {
+        "id": tags.id,
+        "image": tags.image,
+        "kind": tags.kind,
+        "terms": BETWEEN.join(term.term for term in terms),
+        "visible": BETWEEN.join(_number(term.visible) for term in terms),
+        "concepts": BETWEEN.join(term.concept or "" for term in terms),
+        "specific": _in_step([term.specific for term in terms]),
+        "caption": " | ".join(captions),
+        "error": tags.error,
+        "keyword": _in_step([_number(term.keyword) for term in terms]),
+        "evidence": BETWEEN.join("+".join(term.evidence) for term in terms),
+        "label": tags.label,
+        "title": tags.title,
+        "authors": BETWEEN.join(tags.authors or ()),
+        "doi": tags.doi,
+        "licence": tags.licence,
+        "concreteness": _number(tags.concreteness),
+        "confirmed": _number(tags.confirmed),
+        "wikidata": _in_step([term.wikidata for term in terms]),
+        "titles": _in_step([term.title for term in terms]),
+        "categories": BETWEEN.join(tags.categories or ()),
+    } | (
+        {"explanation": json.dumps([t.to_dict().get("explanation") for t in terms])}
+        if explained
+        else {}
+    )
+
+
+def _kept(value: object) -> str:
+    """A negative number is no formula."""
+    cell = "" if value is None else in_one_cell(value)
+    return cell if re.fullmatch(r"-[\d.]+(?:e[+-]?\d+)?", cell) else as_text(cell)
 
 
 def _in_step(values: list[str | None]) -> str:

@@ -30,8 +30,15 @@ def _write_csv(ratings: Iterable[Rating], stream: TextIO) -> None:
     writer.writerows((shown(as_text(r.word)), r.concreteness, r.source, r.error) for r in ratings)
 
 
+def _write_parquet(ratings: Iterable[Rating], stream: TextIO) -> None:
+    from sightword.writers.parquet import write_ratings
+
+    write_ratings(ratings, stream)
+
+
 WRITERS: dict[Format, Callable[[Iterable[Rating], TextIO], None]] = {
     "table": _write_table,
     "jsonl": _write_jsonl,
     "csv": _write_csv,
+    "parquet": _write_parquet,
 }

@@ -8,13 +8,15 @@ from rich.cells import cell_len
 
 from sightword.progress import printable
 from sightword.records import Tags, Term
+from sightword.writers.jsonl import in_one_cell
+from sightword.writers.layout import Layout
 
 # Rows are written as they come, so the widths cannot depend on later ones.
 PICTURE_WIDTH, KIND_WIDTH = 26, 12
 INDENT = " " * (PICTURE_WIDTH + KIND_WIDTH)
 
 
-def write_table(results: Iterable[Tags], stream: TextIO, explained: bool) -> None:
+def write_table(results: Iterable[Tags], stream: TextIO, layout: Layout) -> None:
     room = shutil.get_terminal_size().columns - len(INDENT) if stream.isatty() else 10**6
     for number, tags in enumerate(results):
         if not number:
@@ -26,8 +28,10 @@ def write_table(results: Iterable[Tags], stream: TextIO, explained: bool) -> Non
             cause = printable(tags.error.removeprefix(f"{tags.id}: "))
             stream.write("error".ljust(KIND_WIDTH) + cause + "\n")
         else:
-            terms = _explained(tags.terms) if explained else _wrapped(tags.terms, room)
+            terms = _explained(tags.terms) if layout.explained else _wrapped(tags.terms, room)
             stream.write((tags.kind or "").ljust(KIND_WIDTH) + (terms or "(no terms)") + "\n")
+        for column, value in tags.kept.items():
+            stream.write(f"{INDENT}{printable(f'{column}: {in_one_cell(value)}')}\n")
         if tags.categories:
             stream.write(f"{INDENT}Categories: {printable('; '.join(tags.categories))}\n")
 

@@ -5,10 +5,10 @@ import posixpath
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
 
+from sightword import extras
 from sightword.errors import InputError
 from sightword.markup import root_name
 from sightword.readers.articles.article import Article, Files, inside
@@ -19,7 +19,6 @@ from sightword.records import Picture
 
 SUFFIXES = (".xml", ".nxml", ".jats", ".tei")
 PDF = ".pdf"
-NEEDS_EXTRA = "reading PDF needs the extra: pip install 'sightword[pdf]'"
 MAX_BYTES = 50_000_000
 # The root element comes within so many bytes.
 START = 64_000
@@ -33,10 +32,6 @@ _PARSERS = {
 
 class NoArticleError(InputError):
     """The file is sound, and something else. A walk passes over it."""
-
-
-def reads_pdf() -> bool:
-    return find_spec("pypdfium2") is not None
 
 
 def claims_to_be_article(name: str, start: bytes) -> bool:
@@ -64,8 +59,8 @@ class Folder:
         claimed: the paths of the files that belong to the articles read so far.
     """
 
-    def __init__(self, path: str) -> None:
-        self._path = path
+    def __init__(self, path: str, has_images: bool = True) -> None:
+        self._path, self._has_images = path, has_images
         self._listed: dict[str, Files] = {}
         self.claimed: set[str] = set()
         self._dois: set[str] = set()
@@ -74,8 +69,8 @@ class Folder:
         if not stat.S_ISREG(Path(path).stat().st_mode):  # opening a pipe would hang
             raise InputError("not a regular file")
         if path.lower().endswith(PDF):
-            if not reads_pdf():
-                raise InputError(NEEDS_EXTRA)
+            if not extras.has("pdf"):
+                raise InputError(extras.lack("pdf", "PDF"))
             from sightword.readers.articles.pdf import read_pdf
 
             yield from read_pdf(path, reading, self._dois)
@@ -104,8 +99,8 @@ class Folder:
         """The files of the folder, and of any subfolder that the link names."""
         subfolder = posixpath.dirname(inside(link) or "")
         if subfolder not in self._listed:
-            names = (name for part in {"", subfolder} for name in self._names(part))
-            self._listed[subfolder] = Files(names)
+            parts = {"", subfolder} if self._has_images else ()
+            self._listed[subfolder] = Files(name for part in parts for name in self._names(part))
         return self._listed[subfolder]
 
     def _names(self, subfolder: str) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""Runs of `tag` that are too large for one go: by shard, and on Ray."""

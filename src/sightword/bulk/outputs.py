@@ -1,0 +1,243 @@
+"""A folder with one output for each shard, which a later run completes.
+
+A shard is done once it has its output and, written after that, its receipt in `.sightword/`.
+"""
+
+import hashlib
+import json
+import os
+import posixpath
+import shutil
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sightword import files, storage
+from sightword.bulk.job import Job, Tally, differences
+from sightword.errors import InputError, SightwordError, UsageError
+from sightword.parallel import map_in_order
+from sightword.readers import is_table, read_file, without_suffix
+from sightword.readers.folder import folders, suffix_of
+from sightword.readers.parquet import SUFFIX as PARQUET
+from sightword.readers.reading import failure
+from sightword.readers.shards import is_shard
+from sightword.records import Tags
+from sightword.writers import EXTENSIONS, open_output, write
+
+FORMAT = 1
+# Readers of data sets pass over the names that start with "." or "_".
+_NOTES, _SETTINGS, _INCOMPLETE = ".sightword/", ".sightword/settings", "_incomplete/"
+# For small requests, which only wait.
+_REQUESTS = 16
+
+
+@dataclass(frozen=True)
+class Shard:
+    """`name` is that of its output within the folder."""
+
+    path: str
+    name: str
+
+
+@dataclass
+class Outcome:
+    shard: Shard
+    tally: Tally = field(default_factory=Tally)
+    failure: str | None = None
+
+
+@dataclass
+class Plan:
+    """`earlier` counts the records of the shards that are done."""
+
+    missing: list[Shard] = field(default_factory=list)
+    done: int = 0
+    earlier: Tally = field(default_factory=Tally)
+
+
+def shards_among(
+    paths: Sequence[str], skipped: Counter[str], tables: bool
+) -> list[tuple[str, str]]:
+    """Each shard's path, and the end of it that is to name its output.
+
+    Parquet counts as a shard. Any other table does beside shards, or with `tables`.
+    """
+    found, others = [], []
+    for path in paths:
+        if storage.is_url(path) or not Path(path).is_dir():
+            is_wanted = is_table(path) or is_shard(path)
+            found += [(path, Path(storage.public(path)).name)] * is_wanted
+            others += [path] * (not is_wanted)
+            tables |= is_wanted and (
+                not is_table(path) or storage.public(path).lower().endswith(PARQUET)
+            )
+            continue
+        for folder in folders(path, skipped):
+            if folder.error:
+                others.append(folder.path)
+            for file in folder.files:
+                if is_shard(file):
+                    found.append((file, Path(file).relative_to(path).as_posix()))
+                    tables = True
+                else:
+                    skipped[suffix_of(file)] += 1
+    if found and tables and others:
+        raise UsageError(f"{others[0]} is not a shard that can be read, so -o must name one file")
+    return found if tables else []
+
+
+def plan(folder: str, job: Job, shards: Sequence[tuple[str, str]]) -> Plan:
+    """What is left to do of `shards`, which are as `shards_among` gives them.
+
+    Raises:
+        UsageError: the folder holds anything but this job's results.
+    """
+    try:
+        present = set(storage.names_under(folder))
+        _claim(folder, job, present)
+        receipts = _receipts(folder, present)
+    except OSError as error:
+        raise UsageError(f"cannot use {failure(folder, error).error}") from error
+    named, found = _named(shards, job, receipts), Plan()
+    known = [shard.path for shard in named if shard.name in receipts]
+    prints = dict(zip(known, map_in_order(_fingerprint, known, _REQUESTS), strict=True))
+    for shard in named:
+        receipt = receipts.get(shard.name)
+        if receipt and receipt["fingerprint"] == prints[shard.path]:
+            found.done += 1
+            found.earlier.add(Tally(receipt["records"], receipt["errors"]))
+        elif receipt and receipt["source"] != _source(shard.path):
+            raise UsageError(
+                f"{storage.public(storage.joined(folder, shard.name))} is the output of "
+                f"{receipt['source']}, and not of {storage.public(shard.path)}. Name another folder"
+            )
+        else:
+            found.missing.append(shard)
+    return found
+
+
+def tag_shard(
+    folder: str, job: Job, shard: Shard, advance: Callable[[], None] = lambda: None
+) -> Outcome:
+    """Of a shard that cannot be read to its end, what was read goes to `_incomplete/`."""
+    outcome, source = Outcome(shard), storage.public(shard.path)
+    receipt = {"source": _source(shard.path), "fingerprint": _fingerprint(shard.path)}
+    whole, partial = (storage.joined(folder, at + shard.name) for at in ("", _INCOMPLETE))
+    receipt_path = storage.joined(folder, f"{_NOTES}{shard.name}.json")
+
+    def results() -> Iterator[Tags]:
+        for tags in job.tagger().tag_all(read_file(shard.path, job.reading())):
+            if tags.error and tags.id == source:
+                outcome.failure = tags.error
+            else:
+                advance()
+                yield tags
+
+    try:
+        storage.remove(receipt_path)
+        with suppress(InputError), storage.replacing(whole) as draft:
+            with open_output(draft) as stream:
+                layout = job.layout([shard.path])
+                write(outcome.tally.counting(results()), stream, job.format, layout)
+            if outcome.failure:
+                if outcome.tally.records:
+                    with storage.replacing(partial) as kept:
+                        shutil.move(draft, kept)
+                raise InputError(outcome.failure)
+        if not outcome.failure:
+            counts = {"records": outcome.tally.records, "errors": outcome.tally.errors}
+            _store(receipt_path, receipt | counts)
+        storage.remove(whole if outcome.failure else partial)
+    except OSError as error:
+        raise SightwordError(f"cannot write {failure(whole, error).error}") from error
+    return outcome
+
+
+def tidy(folder: str, shards: Sequence[Shard]) -> None:
+    """Remove the drafts that killed processes left of these. Another run may be at the others."""
+    ours = {shard.name for shard in shards}
+    with suppress(OSError):
+        for name in storage.names_under(folder):
+            if files.drafted(name) in ours:
+                storage.remove(storage.joined(folder, name))
+
+
+def _claim(folder: str, job: Job, present: set[str]) -> None:
+    shown, settings = storage.public(folder), job.settings()
+    if _SETTINGS in present:
+        stored = _load(storage.joined(folder, _SETTINGS))
+        if stored.get("format") != FORMAT:
+            raise UsageError(f"{shown}/{_SETTINGS} is damaged, or of a newer sightword")
+        changed = differences(settings, stored["settings"])
+        if not changed:
+            return
+        if any(not name.startswith((".", _INCOMPLETE)) for name in present):
+            raise UsageError(
+                f"{shown} holds results from another model or other options: {changed}. "
+                "Give the same, or name another folder"
+            )
+    elif others := sorted(name for name in present if not posixpath.basename(name).startswith(".")):
+        raise UsageError(
+            f"{shown} holds other files, such as {others[0]}. Name a new or empty folder"
+        )
+    _store(storage.joined(folder, _SETTINGS), {"format": FORMAT, "settings": settings})
+
+
+def _receipts(folder: str, present: set[str]) -> dict[str, dict[str, Any]]:
+    names = [name for name in present if f"{_NOTES}{name}.json" in present]
+    paths = (storage.joined(folder, f"{_NOTES}{name}.json") for name in names)
+    loaded = zip(names, map_in_order(_load, paths, _REQUESTS), strict=True)
+    return {name: receipt for name, receipt in loaded if receipt}
+
+
+def _named(
+    shards: Sequence[tuple[str, str]], job: Job, receipts: dict[str, dict[str, Any]]
+) -> list[Shard]:
+    """A shard keeps the name that it got first. Namesakes are told apart by their folders."""
+    distinct = {_source(path): (path, end) for path, end in shards}
+    earlier = {receipt["source"]: name for name, receipt in receipts.items()}
+    uses = Counter(without_suffix(end) for _, end in distinct.values())
+    shared = posixpath.commonpath([f"/{source}" for source in distinct])
+    named: dict[str, Shard] = {}
+    for source, (path, end) in distinct.items():
+        stem = without_suffix(
+            posixpath.relpath(f"/{source}", shared) if uses[without_suffix(end)] > 1 else end
+        )
+        name = earlier.get(source, stem.lstrip("./") + EXTENSIONS[job.format])
+        if name in named:
+            raise UsageError(
+                f"{storage.public(named[name].path)} and {storage.public(path)} would both be "
+                f"written to {name}. Of img2dataset's output, give the folder or the .tar files"
+            )
+        named[name] = Shard(path, name)
+    return list(named.values())
+
+
+def _source(path: str) -> str:
+    return storage.public(path) if storage.is_url(path) else Path(path).absolute().as_posix()
+
+
+def _fingerprint(path: str) -> str | None:
+    """Knows a shard again after a move, and tells that it has grown or is another."""
+    try:
+        with storage.open_binary(path) as file:
+            start = hashlib.sha256(file.read(1 << 16)).hexdigest()[:16]
+            return f"{file.seek(0, os.SEEK_END)} {start}"
+    except OSError:
+        return None
+
+
+def _load(path: str) -> dict[str, Any]:
+    with storage.open_binary(path) as file:
+        try:
+            return dict(json.loads(file.read()))
+        except (ValueError, TypeError):
+            return {}
+
+
+def _store(path: str, content: dict[str, Any]) -> None:
+    with storage.replacing(path) as draft:
+        draft.write_text(json.dumps(content, indent=1))

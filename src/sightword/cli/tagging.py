@@ -1,0 +1,187 @@
+"""The work of `tag`: to one stream or to a folder of outputs, here or on Ray."""
+
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+from sightword import progress, readers, storage
+from sightword.bulk import outputs
+from sightword.bulk.job import Job, Tally
+from sightword.cli import output as out
+from sightword.cli.wiki import say_failures
+from sightword.errors import UsageError
+from sightword.extras import require
+from sightword.options import ERRORS_SHOWN, Format
+from sightword.progress import say
+from sightword.readers.reading import opened
+from sightword.records import Tags
+from sightword.writers import write
+
+if TYPE_CHECKING:
+    from sightword.bulk.distributed import Cluster
+
+Wikis = tuple[str, str, str | None]
+
+
+class Where:
+    """The inputs and the output, checked. `shards` is empty unless the output is a folder."""
+
+    def __init__(
+        self, inputs: Sequence[str], output: str | None, asked: Format | None, used: Sequence[Path]
+    ) -> None:
+        self.paths, self.output = readers.existing(inputs), output
+        self.skipped: Counter[str] = Counter()
+        self.shards: list[tuple[str, str]] = []
+        name = None if output is None else Path(storage.public(output))
+        if output and name and (output.endswith(os.sep) or name.is_dir() or not name.suffix):
+            skipped: Counter[str] = Counter()
+            if not name.exists() or name.is_dir():  # and not a device, such as /dev/stdout
+                self.shards = outputs.shards_among(self.paths, skipped, output.endswith(os.sep))
+            self.skipped += skipped if self.shards else Counter()
+        if self.shards:
+            if (
+                name
+                and name.is_dir()
+                and any(map(name.samefile, filter(os.path.isdir, self.paths)))
+            ):
+                raise UsageError(f"{output} is an input, and cannot be the output too")
+        elif name and not storage.is_url(output or ""):
+            out.check_destination(name, [*self.paths, *used])
+        elif output:
+            storage.check(output)
+            if storage.public(output) in map(storage.public, self.paths):
+                raise UsageError(f"{name} is an input, and would be overwritten")
+        self.format = out.choose_format(asked, Path() if self.shards else name)
+
+
+class Run:
+    def __init__(
+        self, job: Job, where: Where, on_ray: bool, address: str | None, threads: int | None
+    ) -> None:
+        self._job, self._where = job, where
+        self._on_ray, self._address, self._threads = on_ray, address, threads
+        self._tally = Tally()
+        if on_ray:
+            require("ray", "--ray")
+        job.check(has_device=not address)
+
+    def complete(self, wikis: Wikis | None) -> bool:
+        """Do it, and say how it went. False if anything had an error."""
+        if self._where.shards and wikis:
+            raise UsageError("--contact needs one output file, and not a folder")
+        is_whole = self._to_folder() if self._where.shards else self._to_stream(wikis)
+        tally = self._tally
+        out.say_skipped(self._where.skipped)
+        if self._job.use == "text" and tally.without_text:
+            say(f"Records without text, and so without terms: {tally.without_text:,}")
+        for column in self._job.columns.keep if tally.records > tally.errors else ():
+            if column not in tally.kept:
+                say(f"No record has the column {column!r} to keep.")
+        return is_whole and not tally.errors
+
+    def _cluster(self) -> AbstractContextManager["Cluster | None"]:
+        if not self._on_ray:
+            return nullcontext()
+        from sightword.bulk.distributed import connected
+
+        return connected(self._address, self._job, self._threads)
+
+    def _to_stream(self, wikis: Wikis | None) -> bool:
+        job, where, categoriser = self._job, self._where, None
+        if wikis:
+            from sightword.wiki.categories import Categoriser
+
+            categoriser = Categoriser(*wikis)
+        reading = job.reading(where.skipped)
+        parts = readers.parts(where.paths, reading)
+        out.prepare_stdout()
+        with (
+            self._cluster() as cluster,
+            progress.bar("Tagging", "records") as bar,
+            out.opened(where.output) as stream,
+        ):
+            if bar.is_drawn:
+                _count_in_background(where.paths, bar)
+            if cluster:
+                results = cluster.tag_all(parts, where.skipped)
+            else:
+                results = job.tagger().tag_all(opened(parts, reading))
+            results = categoriser.categorise(results) if categoriser else results
+            layout = job.layout(where.paths, categorised=bool(wikis))
+            write(self._shown(results, bar, stream), stream, job.format, layout)
+            stream.flush()
+        if not self._tally.records:
+            hint = " A table is read only when you name it." * (".parquet" in where.skipped)
+            say(f"No pictures or figures were found.{hint}")
+        if self._tally.errors:
+            say(f"{self._tally.errors:,} of {self._tally.records:,} records have an error.")
+        return not say_failures(categoriser)
+
+    def _shown(self, results: Iterable[Tags], bar: progress.Bar, stream: TextIO) -> Iterator[Tags]:
+        is_terminal = stream.isatty()
+        is_awaited = is_terminal or not stream.seekable()  # a person or a pipe, not a file
+        for tags in self._tally.counting(results):
+            if tags.error and not is_terminal and self._tally.errors <= ERRORS_SHOWN:
+                say(tags.error)
+            bar.advance()
+            yield tags
+            if is_awaited:
+                stream.flush()
+
+    def _to_folder(self) -> bool:
+        job, folder, tally = self._job, str(self._where.output), self._tally
+        plan = outputs.plan(folder, job, self._where.shards)
+        failed, seconds = 0, 0.0
+        if plan.missing:
+            with self._cluster() as cluster, progress.bar("Tagging", "records") as bar:
+                start = time.monotonic()
+                if cluster:
+                    outcomes = cluster.tag_shards(folder, plan.missing)
+                else:
+                    outcomes = (
+                        outputs.tag_shard(folder, job, s, bar.advance) for s in plan.missing
+                    )
+                for count, outcome in enumerate(outcomes, 1):
+                    shown = len(tally.messages)
+                    tally.add(outcome.tally)
+                    for message in filter(None, (*tally.messages[shown:], outcome.failure)):
+                        say(message)
+                    failed += bool(outcome.failure)
+                    bar.advance(outcome.tally.records if cluster else 0)
+                    bar.set_total(tally.records * len(plan.missing) / count)
+                seconds = time.monotonic() - start
+        outputs.tidy(folder, plan.missing)
+        earlier = f" ({plan.earlier.records:,} records, {plan.earlier.errors:,} with an error)"
+        say(
+            f"Shards: {len(plan.missing) - failed:,} done now, {plan.done:,} done before"
+            f"{earlier * bool(plan.done)}, {failed:,} failed."
+            + " Run again once they are whole."
+            * bool(failed)
+        )
+        if seconds:
+            say(
+                f"Records: {tally.records:,}, {tally.errors:,} with an error, "
+                f"in {seconds:,.1f} s ({tally.records / seconds:,.1f}/s)."
+            )
+        return not failed
+
+
+def _count_in_background(paths: list[str], bar: progress.Bar) -> None:
+    """The bar needs a total for the time left, but the first results should not wait for it."""
+
+    def count() -> None:
+        total = 0
+        for picture in readers.read(*paths, images=False):
+            if picture.image and picture.path is None and not picture.article:
+                return  # shards are too large to read twice
+            total += 1
+        bar.set_total(total)
+
+    # A pipe can be read only once.
+    if not any(storage.is_url(path) or Path(path).is_fifo() for path in paths):
+        threading.Thread(target=count, daemon=True).start()

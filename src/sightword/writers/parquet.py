@@ -1,0 +1,106 @@
+"""Parquet: the fields of JSON Lines, with `terms` as a list of structs."""
+
+import json
+import pickle
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TextIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sightword.parallel import batched
+from sightword.records import Rating, Tags, kept_name
+from sightword.writers.jsonl import in_one_cell, plain
+from sightword.writers.layout import Layout
+
+Row = dict[str, Any]
+ROWS_A_GROUP = 2000
+# Rows that pass pictures through are large.
+KEPT_ROWS_A_GROUP = 250
+
+_TEXT, _NUMBER = pa.string(), pa.float64()
+_TEXTS, _SCORES = pa.list_(_TEXT), pa.map_(_TEXT, _NUMBER)
+_TERM = {"term": _TEXT, "visible": _NUMBER, "keyword": _NUMBER, "concept": _TEXT}
+_TERM |= {"specific": _TEXT, "wikidata": _TEXT, "evidence": _TEXTS}
+_EXPLANATION = pa.struct(dict.fromkeys(("concepts", "alternatives", "scores"), _SCORES))
+_REFUSED = (pa.ArrowException, OverflowError, UnicodeEncodeError)
+
+
+def write_parquet(results: Iterable[Tags], stream: TextIO, layout: Layout) -> None:
+    term = _TERM | {"title": _TEXT} if layout.categorised else _TERM
+    term = term | {"explanation": _EXPLANATION} if layout.explained else term
+    types = {"id": _TEXT, "image": _TEXT, "box": pa.list_(_NUMBER), "caption": _TEXT}
+    types |= {"context": _TEXTS, "kind": _TEXT, "error": _TEXT, "terms": pa.list_(pa.struct(term))}
+    types |= {"label": _TEXT, "title": _TEXT, "authors": _TEXTS, "doi": _TEXT, "licence": _TEXT}
+    types |= {"concreteness": _NUMBER, "confirmed": _NUMBER}
+    types |= {"categories": _TEXTS} if layout.categorised else {}
+    kept = {kept_name(name): kind for name, kind in layout.kept.items()}
+    # A column's type is known only once all its values are. Meanwhile the rows wait on disk.
+    seen: dict[str, Any] = {"caption": None} | kept
+    with tempfile.TemporaryFile() as waiting:
+        count = 0
+        for group in batched(results, KEPT_ROWS_A_GROUP if kept else ROWS_A_GROUP):
+            rows = [tags.to_dict() for tags in group]
+            seen = {name: _widened(kind, name, rows) for name, kind in seen.items()}
+            pickle.dump(rows, waiting)
+            count += 1
+        waiting.seek(0)
+        types |= {name: _settled(kind, name) for name, kind in seen.items()}
+        _write((pickle.load(waiting) for _ in range(count)), types, stream)
+
+
+def write_ratings(ratings: Iterable[Rating], stream: TextIO) -> None:
+    types = {"word": _TEXT, "concreteness": _NUMBER, "source": _TEXT, "error": _TEXT}
+    _write(batched(map(vars, ratings), ROWS_A_GROUP), types, stream)
+
+
+def _widened(kind: Any, name: str, rows: list[Row]) -> Any:
+    """The type that holds the earlier values and these. Text holds any, as JSON."""
+    values = [row.get(name) for row in rows]
+    if name == "caption":
+        return _TEXTS if any(isinstance(value, list | tuple) for value in values) else kind
+    try:
+        own = pa.array(values).type
+        if kind is None or kind == own:
+            return own
+        if pa.types.is_floating(own) == pa.types.is_floating(kind) and _fits(values, kind):
+            return kind
+        schemas = [pa.schema({name: one}) for one in (kind, own)]
+        return pa.unify_schemas(schemas, promote_options="permissive").field(0).type
+    except _REFUSED:
+        return kind if kind is not None and _fits(values, kind) else _TEXT
+
+
+def _fits(values: list[Any], kind: Any) -> bool:
+    """Arrow would drop a struct's further fields in silence, so the way back is checked."""
+    try:
+        return plain(pa.array(values, kind).to_pylist()) == plain(values)
+    except _REFUSED:
+        return False
+
+
+def _settled(kind: Any, name: str) -> Any:
+    is_unknown = kind is None or pa.types.is_null(kind) or "struct<>" in str(kind)
+    return _TEXT if is_unknown else kind
+
+
+def _write(groups: Iterator[list[Row]], types: Mapping[str, Any], stream: TextIO) -> None:
+    with pq.ParquetWriter(stream.buffer, pa.schema(types), compression="zstd") as writer:
+        for rows in groups:
+            columns = (
+                _array([row.get(name) for row in rows], kind) for name, kind in types.items()
+            )
+            writer.write_table(pa.table(list(columns), schema=writer.schema))
+
+
+def _array(values: list[Any], kind: Any) -> Any:
+    if kind == _TEXT:
+        values = [value if value is None else in_one_cell(value) for value in values]
+    elif kind == _TEXTS:
+        values = [[value] if isinstance(value, str) else value for value in values]
+    try:
+        return pa.array(values, kind)
+    except UnicodeEncodeError:  # a file's name need not be text
+        text = json.dumps(values, ensure_ascii=False).encode(errors="replace")
+        return pa.array(json.loads(text), kind)
