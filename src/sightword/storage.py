@@ -1,12 +1,12 @@
 """Files by a local path or by a URL. URLs are left to pyarrow's file systems."""
 
+import math
 import os
 import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import unquote
@@ -28,13 +28,15 @@ def expand(pattern: str) -> list[str]:
         return [pattern]
     from braceexpand import braceexpand
 
+    ranges = re.findall(r"\{(-?\d{1,99})\.\.(-?\d{1,99})", pattern)
+    counts = [abs(int(last) - int(first)) + 1 for first, last in ranges]
+    counts += [group.count(",") + 1 for group in re.findall(r"\{[^{}]*\}", pattern)]
+    if math.prod(counts) > MAX_EXPANSION:
+        raise UsageError(f"{pattern} stands for more than {MAX_EXPANSION:,} files")
     try:
-        names = list(islice(braceexpand(pattern, escape=False), MAX_EXPANSION + 1))
+        return list(braceexpand(pattern, escape=False))
     except ValueError:  # a brace without its partner
         return [pattern]
-    if len(names) > MAX_EXPANSION:
-        raise UsageError(f"{pattern} stands for more than {MAX_EXPANSION:,} files")
-    return names
 
 
 def public(path: str) -> str:

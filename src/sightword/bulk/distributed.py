@@ -2,13 +2,16 @@
 
 import logging
 import os
+import socket
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, as_completed
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from sightword.bulk.job import Job, differences
 from sightword.bulk.outputs import Outcome, Shard, tag_shard
@@ -20,33 +23,48 @@ from sightword.storage import public
 
 # A task takes about a second: so many pictures, or many more records of text alone.
 PICTURES, RECORDS, BYTES = 32, 2000, 50_000_000
-# Ray would report its use, and listen on the machine's outer address.
-_PRIVATE = {"RAY_USAGE_STATS_ENABLED": "0"}
+STORE = 1_000_000_000
+_QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_COLOR_PREFIX": "0"}
+# Whatever its name says, this is what keeps Ray from listening on the machine's outer address.
 _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 
 
 @contextmanager
 def connected(address: str | None, job: Job, threads: int | None) -> Iterator["Cluster"]:
     """Without an address, a Ray of its own on `threads` cores; with one, `threads` a task."""
-    os.environ.update(_PRIVATE if address else _PRIVATE | _LOOPBACK)
+    os.environ.update(_QUIET if address else _QUIET | _LOOPBACK)
     import ray
 
-    local = {"num_cpus": cores(), "include_dashboard": False, "object_store_memory": 10**9}
+    with redirect_stdout(sys.stderr):  # Ray prints its news where the results go
+        try:
+            _start(ray, address)
+            yield Cluster(ray, job, threads if address else None)
+        except ray.exceptions.RayError as error:
+            if isinstance(ours := getattr(error, "cause", None), SightwordError):
+                raise ours from None
+            raise SightwordError(f"Ray gave up: {str(error).strip().splitlines()[-1]}") from error
+        finally:
+            ray.shutdown()
+
+
+def _start(ray: Any, address: str | None) -> None:
     try:
-        ray.init(address or "local", logging_level=logging.ERROR, **({} if address else local))
-    except (ConnectionError, ValueError, RuntimeError) as error:
+        if address:
+            host, _, port = address.rpartition("/")[2].rpartition(":")
+            if port.isdigit():  # Ray itself would keep trying for a quarter of an hour
+                socket.create_connection((host.strip("[]"), int(port)), timeout=20).close()
+            ray.init(address, logging_level=logging.ERROR)
+            return
+        # Even with the dashboard and usage statistics off, Ray starts a process that asks the
+        # clouds' metadata services where it is. No option stops that.
+        with patch("ray._private.node.Node.start_api_server"):
+            ray.init(
+                "local", num_cpus=cores(), object_store_memory=STORE, logging_level=logging.ERROR
+            )
+    except (OSError, OverflowError, ValueError, RuntimeError) as error:
         cause = str(error).partition("\n")[0]
-        raise UsageError(
-            f"cannot {f'reach Ray at {address}' if address else 'start Ray'}: {cause}"
-        ) from error
-    try:
-        yield Cluster(ray, job, threads if address else None)
-    except ray.exceptions.RayError as error:
-        if isinstance(ours := getattr(error, "cause", None), SightwordError):
-            raise ours from None
-        raise SightwordError(f"Ray gave up: {str(error).strip().splitlines()[-1]}") from error
-    finally:
-        ray.shutdown()
+        attempt = f"reach Ray at {address}" if address else "start Ray"
+        raise UsageError(f"cannot {attempt}: {cause}") from error
 
 
 class Cluster:

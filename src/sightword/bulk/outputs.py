@@ -125,7 +125,8 @@ def tag_shard(
     """Of a shard that cannot be read to its end, what was read goes to `_incomplete/`."""
     outcome, source = Outcome(shard), storage.public(shard.path)
     receipt = {"source": _source(shard.path), "fingerprint": _fingerprint(shard.path)}
-    whole, partial = (storage.joined(folder, at + shard.name) for at in ("", _INCOMPLETE))
+    whole = storage.joined(folder, shard.name)
+    partial = storage.joined(folder, f"{_INCOMPLETE}{shard.name}.part")
     receipt_path = storage.joined(folder, f"{_NOTES}{shard.name}.json")
 
     def results() -> Iterator[Tags]:

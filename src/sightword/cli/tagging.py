@@ -101,9 +101,9 @@ class Run:
         parts = readers.parts(where.paths, reading)
         out.prepare_stdout()
         with (
-            self._cluster() as cluster,
             progress.bar("Tagging", "records") as bar,
             out.opened(where.output) as stream,
+            self._cluster() as cluster,
         ):
             if bar.is_drawn:
                 _count_in_background(where.paths, bar)

@@ -140,7 +140,10 @@ def _resized(image: Image.Image, box: Box, needed: int, within: int | None) -> A
     region = (x * image.width, y * image.height, right * image.width, bottom * image.height)
     sides = np.array([width * image.width, height * image.height])
     size = np.ceil(sides * min((within - 0.5) / sides.max(), 1)) if within else np.full(2, SIDE)
-    image = image.resize((int(size[0]), int(size[1])), Image.Resampling.BILINEAR, region)
+    # Enlarging by the bilinear filter would blur what little detail there is.
+    is_small = (sides < size).any()
+    method = Image.Resampling.LANCZOS if is_small else Image.Resampling.BILINEAR
+    image = image.resize((int(size[0]), int(size[1])), method, region)
     return np.asarray(colour.opaque_srgb(image, profile))
 
 

@@ -34,8 +34,9 @@ def _between_bars(away: Array) -> tuple[int, int] | None:
         return None
     # A white sky may run on into one of them, so the thinner says where both end.
     before, after = int(used[0]), side - 1 - int(used[-1])
-    thickness, edge = min((before, used[0]), (after, used[-1]))
-    is_sharp = (away[edge] > 2 * RINGING).mean() > 0.5
-    if thickness < THINNEST or not is_sharp:
+    thickness = min(before, after)
+    # An object on a plain ground has no straight edge.
+    edges = away[[thickness, side - 1 - thickness]], away[[thickness + 1, side - 2 - thickness]]
+    if thickness < THINNEST or (np.maximum(*edges) > RINGING).mean(axis=1).max() < 0.5:
         return None
     return min(before, thickness + 1), side - min(after, thickness + 1)

@@ -1,6 +1,5 @@
 """Parquet: the fields of JSON Lines, with `terms` as a list of structs."""
 
-import json
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -102,5 +101,12 @@ def _array(values: list[Any], kind: Any) -> Any:
     try:
         return pa.array(values, kind)
     except UnicodeEncodeError:  # a file's name need not be text
-        text = json.dumps(values, ensure_ascii=False).encode(errors="replace")
-        return pa.array(json.loads(text), kind)
+        return pa.array(_encodable(values), kind)
+
+
+def _encodable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _encodable(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_encodable, value))
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
