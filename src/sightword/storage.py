@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -101,14 +102,17 @@ def replacing(path: str) -> Iterator[Path]:
             yield draft
         return
     system, name = _located(path)
-    from pyarrow.fs import copy_files
-
     with tempfile.TemporaryDirectory() as scratch:
         yield Path(scratch) / "draft"
         folder, _, own = name.rpartition("/")
         uploaded = f"{folder}/{files.draft_of(Path(own)).name}"
-        system.create_dir(folder)
-        copy_files(f"{scratch}/draft", uploaded, destination_filesystem=system)
+        if system.type_name not in ("s3", "gcs"):  # those have no folders to make
+            system.create_dir(folder)
+        with (
+            (Path(scratch) / "draft").open("rb") as source,
+            system.open_output_stream(uploaded, compression=None) as target,
+        ):
+            shutil.copyfileobj(source, target)
         system.move(uploaded, name)
 
 
@@ -139,6 +143,6 @@ def _system(url: str) -> tuple[Any, str]:
         system, name = FileSystem.from_uri(url)
     except (ValueError, NotImplementedError, ImportError) as error:
         raise UsageError(
-            "pyarrow cannot open such a URL; it takes s3, gs, hdfs and file"
+            "pyarrow takes only URLs such as s3://, gs://, hdfs:// and file://"
         ) from error
     return system, name.rstrip("/")

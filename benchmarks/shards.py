@@ -1,0 +1,67 @@
+"""Times shards beside a folder, and Ray beside one process: python benchmarks/shards.py"""
+
+import io
+import re
+import subprocess
+import tarfile
+import tempfile
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from speed import COMMAND, make_photos, process
+
+COUNT, SHARDS = 1000, 4
+
+
+def write_shards(folder, photos, shards, captions=None):
+    """As many samples as `photos`, with img2dataset's parts."""
+    folder.mkdir()
+    for shard in range(shards):
+        with tarfile.open(folder / f"{shard:05}.tar", "w") as archive:
+            for at in range(shard, len(photos), shards):
+                parts = {"jpg": photos[at].read_bytes(), "json": b'{"status": "success"}'}
+                parts |= {"txt": captions[at % len(captions)].encode()} if captions else {}
+                for suffix, content in parts.items():
+                    member = tarfile.TarInfo(f"{at:09}.{suffix}")
+                    member.size, member.mtime = len(content), 0.5
+                    archive.addfile(member, io.BytesIO(content))
+    return folder
+
+
+def own_rate(*arguments):
+    """As the summary gives it, without the start of Ray."""
+    done = subprocess.run([COMMAND, *arguments], capture_output=True, text=True, check=True)
+    return float(re.search(r"([\d.]+)/s", done.stderr)[1])
+
+
+def write_table(path, photos):
+    content = [photo.read_bytes() + b"%d" % at for at, photo in enumerate(photos)]
+    pq.write_table(pa.table({"jpg": content}), path, row_group_size=len(photos))
+
+
+def main():
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        make_photos(scratch / "photos", (256, 192), COUNT, 3.0)
+        photos = sorted((scratch / "photos").iterdir())
+        shards = write_shards(scratch / "shards", photos, SHARDS)
+        write_table(scratch / "a.parquet", photos)
+        for label, call in (
+            ("A folder", [scratch / "photos"]),
+            ("Shards", [shards, "-o", scratch / "plain"]),
+            ("Parquet", [scratch / "a.parquet"]),
+        ):
+            seconds, memory = process("tag", *call)
+            print(f"{label}: {COUNT / seconds:.1f}/s in {memory:.0f} MB", flush=True)
+        plain = own_rate("tag", shards, "-o", scratch / "again")
+        spread = own_rate("tag", shards, "-o", scratch / "ray", "--ray")
+        print(f"One process {plain}/s, Ray {spread}/s, {spread / plain:.0%}", flush=True)
+        for label, count in (("shards", 10 * SHARDS), ("samples a shard", SHARDS)):
+            large = write_shards(scratch / label, photos * 10, count)
+            seconds, memory = process("tag", large, "-o", scratch / f"out {label}")
+            print(f"Ten times the {label}: {10 * COUNT / seconds:.1f}/s in {memory:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()
