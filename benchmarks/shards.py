@@ -58,7 +58,7 @@ def main():
         spread = own_rate("tag", shards, "-o", scratch / "ray", "--ray")
         print(f"One process {plain}/s, Ray {spread}/s, {spread / plain:.0%}", flush=True)
         for label, count in (("shards", 10 * SHARDS), ("samples a shard", SHARDS)):
-            large = write_shards(scratch / label, photos * 10, count)
+            large = write_shards(scratch / f"in {label}", photos * 10, count)
             seconds, memory = process("tag", large, "-o", scratch / f"out {label}")
             print(f"Ten times the {label}: {10 * COUNT / seconds:.1f}/s in {memory:.0f} MB")
 
