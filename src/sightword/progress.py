@@ -17,6 +17,8 @@ from rich.progress import (
 )
 from rich.text import Text
 
+_held: list[list[str]] = []
+
 
 class _CountAndRate(ProgressColumn):
     def render(self, task: Task) -> Text:
@@ -79,7 +81,20 @@ def _if_drawn(action: Callable[[], None]) -> None:
 
 def say(message: str) -> None:
     """Show a message on standard error, above any bar."""
-    display().console.print(Text(printable(message)))
+    if _held:
+        _held[-1].append(message)
+    else:
+        display().console.print(Text(printable(message)))
+
+
+@contextmanager
+def held_back() -> Iterator[list[str]]:
+    """Gathers the messages, for a worker to hand them to the process that the user sees."""
+    _held.append([])
+    try:
+        yield _held[-1]
+    finally:
+        _held.pop()
 
 
 def printable(text: str) -> str:

@@ -113,8 +113,7 @@ class Tagger:
     ) -> Iterator[tuple[Tags, Encoded]]:
         """Like `tag_all`, with each picture's embedding."""
         batches = self._batches(pictures)
-        encoded = batches if self._use == "text" else map_in_order(self._encode, batches, cores())
-        for jobs in encoded:
+        for jobs in map_in_order(self._encode, batches, 1 if self._use == "text" else cores()):
             yield from zip(self._describe(jobs), (job.encoded for job in jobs), strict=True)
 
     def tag_embedded(self, records: Sequence[Picture], encoded: Sequence[Encoded]) -> list[Tags]:
@@ -163,7 +162,9 @@ class Tagger:
 
     def _batches(self, pictures: "Iterable[Picture | ImageSource]") -> Iterator[list[_Job]]:
         jobs: list[_Job] = []
-        most, to_encode, characters = self._encoder.batch, 0, 0
+        # A stream's batches start small, so that its first results come at once.
+        most = BATCH_RECORDS if isinstance(pictures, list) else self._encoder.batch
+        to_encode = characters = 0
         for job in map(self._accept, pictures):
             jobs.append(job)
             characters += job.record.characters
@@ -176,7 +177,6 @@ class Tagger:
                 or characters > BATCH_CHARACTERS
             ):
                 yield jobs
-                # Batches start small, so that the first results come at once.
                 jobs, most, to_encode, characters = [], min(2 * most, BATCH_RECORDS), 0, 0
         if jobs:
             yield jobs

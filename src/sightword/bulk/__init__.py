@@ -1,1 +1,1 @@
-"""Runs of `tag` that are too large for one go: by shard, and on Ray."""
+"""Runs of `tag` that are too large for one go: by shard, in several processes, and on Ray."""

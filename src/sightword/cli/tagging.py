@@ -1,17 +1,19 @@
 """The work of `tag`: to one stream or to a folder of outputs, here or on Ray."""
 
 import os
+import sys
 import threading
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 from sightword import progress, readers, storage
-from sightword.bulk import outputs
+from sightword.bulk import forking, outputs
 from sightword.bulk.job import Job, Tally
+from sightword.bulk.workers import Workers
 from sightword.cli import output as out
 from sightword.cli.wiki import say_failures
 from sightword.errors import UsageError
@@ -21,9 +23,6 @@ from sightword.progress import say
 from sightword.readers.reading import opened
 from sightword.records import Tags
 from sightword.writers import write
-
-if TYPE_CHECKING:
-    from sightword.bulk.distributed import Cluster
 
 Wikis = tuple[str, str, str | None]
 
@@ -84,12 +83,12 @@ class Run:
                 say(f"No record has the column {column!r} to keep.")
         return is_whole and not tally.errors
 
-    def _cluster(self) -> AbstractContextManager["Cluster | None"]:
-        if not self._on_ray:
-            return nullcontext()
-        from sightword.bulk.distributed import connected
+    def _workers(self, is_much_text: bool) -> AbstractContextManager[Workers | None]:
+        if self._on_ray:
+            from sightword.bulk.distributed import connected
 
-        return connected(self._address, self._job, self._threads)
+            return connected(self._address, self._job, self._threads)
+        return forking.forked(self._job) if is_much_text and forking.can_fork() else nullcontext()
 
     def _to_stream(self, wikis: Wikis | None) -> bool:
         job, where, categoriser = self._job, self._where, None
@@ -99,16 +98,20 @@ class Run:
             categoriser = Categoriser(*wikis)
         reading = job.reading(where.skipped)
         parts = readers.parts(where.paths, reading)
+        is_much_text = False
+        if not any(map(_is_pipe, where.paths)):  # its first results must not wait for more
+            is_much_text, parts = forking.starts_with_much_text(parts, job)
         out.prepare_stdout()
         with (
+            self._workers(is_much_text) as workers,
             progress.bar("Tagging", "records") as bar,
             out.opened(where.output) as stream,
-            self._cluster() as cluster,
+            redirect_stdout(sys.stderr),  # Ray prints its news where the results go
         ):
             if bar.is_drawn:
                 _count_in_background(where.paths, bar)
-            if cluster:
-                results = cluster.tag_all(parts, where.skipped)
+            if workers:
+                results = workers.tag_all(parts, where.skipped)
             else:
                 results = job.tagger().tag_all(opened(parts, reading))
             results = categoriser.categorise(results) if categoriser else results
@@ -138,10 +141,15 @@ class Run:
         plan = outputs.plan(folder, job, self._where.shards)
         failed, seconds = 0, 0.0
         if plan.missing:
-            with self._cluster() as cluster, progress.bar("Tagging", "records") as bar:
+            is_much_text = job.use == "text" and len(plan.missing) > 1
+            with (
+                redirect_stdout(sys.stderr),
+                self._workers(is_much_text) as workers,
+                progress.bar("Tagging", "records") as bar,
+            ):
                 start = time.monotonic()
-                if cluster:
-                    outcomes = cluster.tag_shards(folder, plan.missing)
+                if workers:
+                    outcomes = workers.tag_shards(folder, plan.missing)
                 else:
                     outcomes = (
                         outputs.tag_shard(folder, job, s, bar.advance) for s in plan.missing
@@ -152,7 +160,7 @@ class Run:
                     for message in filter(None, (*tally.messages[shown:], outcome.failure)):
                         say(message)
                     failed += bool(outcome.failure)
-                    bar.advance(outcome.tally.records if cluster else 0)
+                    bar.advance(outcome.tally.records if workers else 0)
                     bar.set_total(tally.records * len(plan.missing) / count)
                 seconds = time.monotonic() - start
         outputs.tidy(folder, plan.missing)
@@ -171,6 +179,10 @@ class Run:
         return not failed
 
 
+def _is_pipe(path: str) -> bool:
+    return not storage.is_url(path) and Path(path).is_fifo()
+
+
 def _count_in_background(paths: list[str], bar: progress.Bar) -> None:
     """The bar needs a total for the time left, but the first results should not wait for it."""
 
@@ -183,5 +195,5 @@ def _count_in_background(paths: list[str], bar: progress.Bar) -> None:
         bar.set_total(total)
 
     # A pipe can be read only once.
-    if not any(storage.is_url(path) or Path(path).is_fifo() for path in paths):
+    if not any(storage.is_url(path) or _is_pipe(path) for path in paths):
         threading.Thread(target=count, daemon=True).start()

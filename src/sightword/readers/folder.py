@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from sightword import extras
@@ -12,6 +13,7 @@ from sightword.errors import InputError
 from sightword.parallel import batched
 from sightword.readers.articles import files, packages
 from sightword.readers.reading import Part, Reading, Unread, failure
+from sightword.readers.shards import SUFFIXES as TARS
 from sightword.readers.shards import is_shard, read_shard
 from sightword.records import Picture
 from sightword.vision.formats import PICTURE_SUFFIXES
@@ -41,7 +43,9 @@ def walk(root: str, reading: Reading) -> Iterator[Part]:
         claimed = set().union(*(own for _, own in above))
         groups = None if claimed else _independent_groups(folder)
         for paths, beside in groups or ():
-            yield Unread(partial(_files, paths, beside, claimed), len(paths))
+            is_xml = all(suffix_of(path) in files.SUFFIXES for path in paths)
+            has_pictures = beside.has_images or not is_xml
+            yield Unread(partial(_files, paths, beside, claimed), len(paths), has_pictures)
         if groups is None:
             beside = files.Folder(folder.path)
             yield from _files(folder.files, beside, claimed, reading)
@@ -88,7 +92,8 @@ def _independent_groups(folder: Listing) -> Iterator[tuple[list[str], files.Fold
     """None where an article may claim a file of another group, or a shard is to be streamed."""
     suffixes = set(map(suffix_of, folder.files))
     has_xml = not suffixes.isdisjoint(files.SUFFIXES)
-    if ".tar" in suffixes or (has_xml and folder.subfolders):
+    tars = (path for path in folder.files if path.lower().endswith(TARS))
+    if any(map(is_shard, islice(tars, 1))) or (has_xml and folder.subfolders):
         return None
     if has_xml and not suffixes.isdisjoint({files.PDF, *PICTURE_SUFFIXES}):
         whole = (folder.files, files.Folder(folder.path))

@@ -39,6 +39,7 @@ class Unread:
 
     read: Callable[[Reading], Iterator[Picture]]
     files: int = 1
+    has_pictures: bool = True
 
 
 Part = Picture | Unread

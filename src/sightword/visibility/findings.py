@@ -110,14 +110,15 @@ class Findings:
 
     def term(self, found: Found, spelling: str | None = None, explained: bool = False) -> Term:
         start, end, sources = self._places[found.index].tolist()
-        if spelling is None:
-            passages, is_name = (
-                self.proposals.passages,
-                self.proposals.passages.is_name[start:end].tolist(),
-            )
+        passages = self.proposals.passages
+        tokens = passages.tokens[start:end]
+        if spelling is None and "".join(tokens).islower():
+            spelling = found.key
+        elif spelling is None:
+            is_name = passages.is_name[start:end].tolist()
             if end - start == 1 and not found.is_name:  # it is also written without its capital
                 is_name = [False]
-            spelling = spelled(found.key, passages.tokens[start:end], is_name, passages.glossary)
+            spelling = spelled(found.key, tokens, is_name, passages.glossary)
         return Term(
             spelling,
             round(found.visible, 4),

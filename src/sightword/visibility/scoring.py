@@ -39,9 +39,10 @@ class Scorer:
     def __call__(self, features: Named, vectors: Floats | None = None) -> Floats:
         """(terms, 2) logits."""
         rows = self.inputs(features, vectors)
-        parts = (rows[at : at + 1024] for at in range(0, max(len(rows), 1), 1024))
+        # In float32 the last digit would depend on what else is in the batch.
+        parts = (rows[at : at + 1024].astype(float) for at in range(0, max(len(rows), 1), 1024))
         logits = [self.network(self.kernel(part) if self.kernel else part) for part in parts]
-        return np.concatenate(logits)[:, :2]
+        return np.concatenate(logits)[:, :2].astype(np.float32)
 
 
 @dataclass(frozen=True)

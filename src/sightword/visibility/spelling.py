@@ -8,8 +8,6 @@ from sightword.words.glossary import Glossary
 
 def spelled(key: str, tokens: Sequence[str], is_name: Sequence[bool], words: Glossary) -> str:
     """The term `key`, from its `tokens` in a text. `is_name` says whose capitals are their own."""
-    if "".join(tokens).islower():
-        return key
     entries = [words.entry(token) for token in tokens]
     is_code = [bool(entry.flags & glossary.CODE) or " " in entry.lower for entry in entries]
     has_a_name = any(name and not code for name, code in zip(is_name, is_code, strict=True))

@@ -59,9 +59,14 @@ class Dictionary:
         return dict(zip(self.nouns, range(len(self.nouns)), strict=True))
 
     def id(self, synset: int) -> str | None:
-        if synset == NONE:
-            return None
-        return f"{self.nouns[self.headword[synset]].replace(' ', '_')}.n.{self.number[synset]:02}"
+        if synset not in self._ids:
+            word = self.nouns[self.headword[synset]].replace(" ", "_")
+            self._ids[synset] = f"{word}.n.{self.number[synset]:02}"
+        return self._ids[synset]
+
+    @cached_property
+    def _ids(self) -> dict[int, str | None]:
+        return {NONE: None}
 
     def synset(self, synset_id: str | None) -> int:
         """The inverse of `id`."""

@@ -13,6 +13,7 @@ from sightword.writers.layout import Layout
 
 # JSON allows these raw, but terminals obey some, and some programs end a line at others.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_encoded = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def write_jsonl(results: Iterable[Tags], stream: TextIO, layout: Layout) -> None:
@@ -41,5 +42,7 @@ def in_one_cell(value: object) -> str:
 
 
 def json_line(record: object) -> str:
-    line = json.dumps(record, ensure_ascii=False)
+    line = _encoded(record)
+    if line.isascii() and "\x7f" not in line:
+        return line + "\n"
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"

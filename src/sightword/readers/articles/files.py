@@ -60,7 +60,7 @@ class Folder:
     """
 
     def __init__(self, path: str, has_images: bool = True) -> None:
-        self._path, self._has_images = path, has_images
+        self._path, self.has_images = path, has_images
         self._listed: dict[str, Files] = {}
         self.claimed: set[str] = set()
         self._dois: set[str] = set()
@@ -99,7 +99,7 @@ class Folder:
         """The files of the folder, and of any subfolder that the link names."""
         subfolder = posixpath.dirname(inside(link) or "")
         if subfolder not in self._listed:
-            parts = {"", subfolder} if self._has_images else ()
+            parts = {"", subfolder} if self.has_images else ()
             self._listed[subfolder] = Files(name for part in parts for name in self._names(part))
         return self._listed[subfolder]
 

@@ -1,0 +1,107 @@
+"""Text alone is tagged by Python code, which needs a process for each core that it is to use."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+
+from sightword.bulk.job import Job
+from sightword.bulk.workers import Sizes, Submit, Workers, load, needs_encoder
+from sightword.errors import SightwordError
+from sightword.parallel import cores, use_threads
+from sightword.readers.reading import Part, opened
+from sightword.records import Picture, Tags
+
+# More would only wait for the process that reads and writes.
+MOST = 8
+# Fewer tasks are done before the processes would have started.
+LEAST_TASKS = 3
+
+
+def can_fork() -> bool:
+    """Elsewhere a process must load the model anew, or may not be forked safely."""
+    return sys.platform == "linux" and cores() > 1
+
+
+def starts_with_much_text(parts: Iterator[Part], job: Job) -> tuple[bool, Iterator[Part]]:
+    """And the parts again, from the first."""
+    first: list[Part] = []
+    total = 0.0
+    for part in parts:
+        first.append(part)
+        if needs_encoder(part, job):
+            break
+        if (total := total + load(part, job, Sizes())) >= LEAST_TASKS:
+            return True, chain(first, parts)
+    return False, chain(first, parts)
+
+
+@contextmanager
+def forked(job: Job) -> Iterator[Workers]:
+    """Enter it before any thread is started: a lock that one holds would stay locked."""
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    job.tagger().tag(Picture(caption="The cranes of Kew"))  # so that they share the model
+    gc.freeze()
+    count = min(cores(), MOST)
+    pool = ProcessPoolExecutor(count, get_context("fork"), _prepare)
+    try:
+        pool.submit(int)  # starts them all
+        yield _Pool(job, pool.submit, count)
+    except BrokenProcessPool as error:
+        raise SightwordError("a worker was killed, perhaps for lack of memory") from error
+    except BaseException:
+        from multiprocessing import active_children
+
+        for child in active_children():  # or Ctrl-C would wait for their shards
+            child.terminate()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+class _Pool(Workers):
+    def __init__(self, job: Job, submit: Submit, count: int) -> None:
+        super().__init__(job)
+        self._submit, self._count = submit, count
+
+    def submitter(self, tasks: int | None) -> Submit:
+        return self._submit
+
+    def cores(self) -> int:
+        return self._count
+
+    def tag_all(self, parts: Iterable[Part], skipped: Counter[str]) -> Iterator[Tags]:
+        """From the first picture on, this process does it: threads share one encoder."""
+        remaining, first_picture = iter(parts), list[Part]()
+
+        def texts() -> Iterator[Part]:
+            for part in remaining:
+                if needs_encoder(part, self.job):
+                    first_picture.append(part)
+                    return
+                yield part
+
+        yield from super().tag_all(texts(), skipped)
+        rest = opened(chain(first_picture, remaining), self.job.reading(skipped))
+        yield from self.job.tagger().tag_all(rest)
+
+
+def _prepare() -> None:
+    use_threads(1)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
