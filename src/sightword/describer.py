@@ -61,6 +61,9 @@ class Describer:
     def with_limits(self, top: int, min_score: float) -> "Describer":
         return Describer(self._model, replace(self._choices, top=top, min_score=min_score), self)
 
+    def load_naming(self) -> None:
+        _ = self._model.naming.method.knowledge.memory, self._model.wikidata
+
     def __call__(
         self, records: Sequence[Picture], vectors: Sequence[Floats | None], blank: Sequence[bool]
     ) -> list[Description]:

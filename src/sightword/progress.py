@@ -1,90 +1,90 @@
-"""Progress bars on standard error. They are drawn only on a terminal."""
+"""Messages and progress bars on standard error. Bars are drawn only on a terminal."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import TYPE_CHECKING
 
-from rich.console import Console
-from rich.progress import (
-    BarColumn,
-    Progress,
-    ProgressColumn,
-    Task,
-    TaskID,
-    TextColumn,
-    TimeRemainingColumn,
-)
-from rich.text import Text
+# rich takes a twentieth of a short run to import, so it waits for a terminal.
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
 
 _held: list[list[str]] = []
 
 
-class _CountAndRate(ProgressColumn):
-    def render(self, task: Task) -> Text:
-        total = "?" if task.total is None else f"{task.total:,.0f}"
-        rate = f"{task.speed:,.1f}" if task.speed else "?"
-        return Text(f"{task.completed:,.0f}/{total} {task.fields['unit']}, {rate}/s,")
+def _is_terminal() -> bool:
+    return sys.stderr is not None and sys.stderr.isatty()
 
 
 @cache
-def display() -> Progress:
+def _display() -> "Progress":
     """The one live display, which bars share: a download may start while pictures are named."""
-    console = Console(stderr=True, soft_wrap=True)
-    return Progress(
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        _CountAndRate(),
-        TimeRemainingColumn(),
-        TextColumn("left"),
-        console=console,
+    from rich import progress
+    from rich.console import Console
+    from rich.text import Text
+
+    class CountAndRate(progress.ProgressColumn):
+        def render(self, task: progress.Task) -> Text:
+            total = "?" if task.total is None else f"{task.total:,.0f}"
+            rate = f"{task.speed:,.1f}" if task.speed else "?"
+            return Text(f"{task.completed:,.0f}/{total} {task.fields['unit']}, {rate}/s,")
+
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        CountAndRate(),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("left"),
+        console=Console(stderr=True, soft_wrap=True),
         transient=True,
         redirect_stdout=sys.stdout.isatty(),  # results then scroll above the bar
         refresh_per_second=4,
-        disable=not console.is_terminal,
     )
 
 
 class Bar:
-    def __init__(self, task: TaskID) -> None:
+    def __init__(self, task: "TaskID | None") -> None:
         self._task = task
 
     @property
     def is_drawn(self) -> bool:
-        return not display().disable
+        return self._task is not None
 
     def advance(self, steps: float = 1) -> None:
-        display().advance(self._task, steps)
+        if self._task is not None:
+            _display().advance(self._task, steps)
 
     def set_total(self, total: float) -> None:
-        if self._task in display().task_ids:  # a slow count may end after the work
-            display().update(self._task, total=total)
+        # A slow count may end after the work.
+        if self._task is not None and self._task in _display().task_ids:
+            _display().update(self._task, total=total)
 
 
 @contextmanager
 def bar(description: str, unit: str, total: float | None = None) -> Iterator[Bar]:
-    shared = display()
+    if _held or not _is_terminal():
+        yield Bar(None)
+        return
+    shared = _display()
     task = shared.add_task(description, total=total, unit=unit)
-    _if_drawn(shared.start)
+    shared.start()
     try:
         yield Bar(task)
     finally:
         shared.remove_task(task)
         if not shared.tasks:
-            _if_drawn(shared.stop)
-
-
-def _if_drawn(action: Callable[[], None]) -> None:
-    if not display().disable:  # rich prints an empty line on stopping even when disabled
-        action()
+            shared.stop()
 
 
 def say(message: str) -> None:
-    """Show a message on standard error, above any bar."""
+    """Show a message, above any bar."""
     if _held:
         _held[-1].append(message)
-    else:
-        display().console.print(Text(printable(message)))
+    elif _is_terminal():
+        _display().console.out(printable(message), highlight=False)
+    elif sys.stderr:
+        print(printable(message), file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -86,6 +87,7 @@ class Tagger:
         self._encoder = PictureEncoder(device)
         self._encoder.check()
         self._use = use
+        self._is_loaded = False
 
     def tag(self, picture: "Picture | ImageSource") -> Tags:
         """Tag one picture. If it cannot be read, the result's `error` says why."""
@@ -169,7 +171,7 @@ class Tagger:
             jobs.append(job)
             characters += job.record.characters
             if job.pixels and job.pixels.image is not None:
-                self._encoder.load()  # in the caller's thread, where Ctrl-C can stop a download
+                self._load()
                 to_encode += 1
             if (
                 len(jobs) == most
@@ -180,6 +182,15 @@ class Tagger:
                 jobs, most, to_encode, characters = [], min(2 * most, BATCH_RECORDS), 0, 0
         if jobs:
             yield jobs
+
+    def _load(self) -> None:
+        """Side by side. The encoder gets the caller's thread, where Ctrl-C can stop a download."""
+        if not self._is_loaded:
+            with ThreadPoolExecutor(1) as other:
+                naming = other.submit(self._describer.load_naming)
+                self._encoder.load()
+                naming.result()
+            self._is_loaded = True
 
     def _encode(self, jobs: list[_Job], alone: bool = False) -> list[_Job]:
         pending = [(job, job.pixels) for job in jobs if job.pixels]

@@ -73,3 +73,5 @@ def main() -> None:
 
         say(f"sightword: {error}")
         sys.exit(2)
+    finally:
+        gc.freeze()  # or the interpreter would search the whole model for cycles as it ends

@@ -10,6 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sightword.arrays import Array, Floats, unit
 from sightword.errors import ModelError
 from sightword.files import cache_folder, replacing
@@ -43,7 +45,10 @@ class CompiledTower:
 
     def __init__(self, path: Path, alone: bool) -> None:
         settings = _settings(path.suffix.removeprefix("."), alone)
-        self._model = _core().import_model(ov.tensor_from_file(path), "CPU", settings)
+        # Mapped and not read: it starts sooner, and processes share the pages.
+        self._file = np.memmap(path, np.uint8, "c")
+        blob = ov.Tensor(self._file, shared_memory=True)
+        self._model = _core().import_model(blob, "CPU", settings)
         self._idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
         for _ in range(1 if alone else cores()):
             self._idle.put(self._model.create_infer_request())
@@ -88,7 +93,7 @@ def _open(stem: Path, probe: Mapping[str, Array], alone: bool) -> CompiledTower 
                 tower = CompiledTower(path, alone)
                 if _agrees(tower(probe["input"]), probe):
                     return tower
-            except RuntimeError:
+            except (RuntimeError, ValueError):
                 pass  # damaged, and compiled anew
     return None
 

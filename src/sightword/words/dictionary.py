@@ -91,7 +91,8 @@ class Dictionary:
         steps = np.arange(MOST_SENSES)
         is_real = steps < self.counts[nouns[several], None]
         at = self._starts[nouns[several], None] + steps * is_real
-        glosses = self._gloss_vectors[self._gloss_rows[self.senses[at]]]
+        rows, place = np.unique(self._gloss_rows[self.senses[at]], return_inverse=True)
+        glosses = unpacked(self.glosses[rows])[place.reshape(at.shape)]
         around = surroundings[several, : glosses.shape[2]]
         scores = FIT * np.einsum("nsd,nd->ns", glosses, around) - self.rarity[at] / RARITY_STEPS
         scores += CAPITAL * (self.is_place[at] & is_name[several, None])
@@ -112,7 +113,3 @@ class Dictionary:
     @cached_property
     def _gloss_rows(self) -> Ints:
         return np.cumsum(self.has_gloss) - 1
-
-    @cached_property
-    def _gloss_vectors(self) -> Floats:
-        return unpacked(self.glosses)
