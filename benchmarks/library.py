@@ -14,8 +14,7 @@ from pathlib import Path
 from urllib.request import urlopen
 
 from PIL import Image
-from serve import serving
-from speed import process
+from running import process, serving
 
 from sightword import Library
 from sightword.library import embeddings
@@ -86,11 +85,7 @@ def main():
         print(f"First index: {tagging / first:.0%} of the rate of tag", flush=True)
 
         path, folder = scratch / "large", scratch / "photos"
-        # A child's peak of memory would start from that of a parent that had built the library.
-        if not (child := os.fork()):
-            enlarged(Library(scratch / "small"), path, folder, size)
-            os._exit(0)
-        os.waitpid(child, 0)
+        enlarged(Library(scratch / "small"), path, folder, size)
         print(f"{size:,} pictures: {path.stat().st_size / size / 1000:.2f} KB each")
         some = folder / "2000"
         for label, call, count in (

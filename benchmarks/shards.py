@@ -9,19 +9,18 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from speed import COMMAND, make_photos, process
+from running import COMMAND, make_photos, process
 
 COUNT, SHARDS = 1000, 4
 
 
-def write_shards(folder, photos, shards, captions=None):
+def write_shards(folder, photos, shards):
     """As many samples as `photos`, with img2dataset's parts."""
     folder.mkdir()
     for shard in range(shards):
         with tarfile.open(folder / f"{shard:05}.tar", "w") as archive:
             for at in range(shard, len(photos), shards):
                 parts = {"jpg": photos[at].read_bytes(), "json": b'{"status": "success"}'}
-                parts |= {"txt": captions[at % len(captions)].encode()} if captions else {}
                 for suffix, content in parts.items():
                     member = tarfile.TarInfo(f"{at:09}.{suffix}")
                     member.size, member.mtime = len(content), 0.5

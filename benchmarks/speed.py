@@ -1,108 +1,210 @@
-"""Times sightword beside transformers: python benchmarks/speed.py [--memory]
+"""Prints the table of docs/speed.md: python benchmarks/speed.py DATA [PART...]
 
-Needs the `torch` extra. sightword's time is the whole process, start-up included. The peer's
-leaves out imports and model loading, and it only encodes.
+Needs the extras `dev` and `torch`, and `pip install yake`, which is no dependency of sightword.
 """
 
-import argparse
-import os
+import json
+import shutil
 import statistics
 import subprocess
 import sys
+import tarfile
 import tempfile
-import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 
-import numpy as np
-from PIL import Image
+import httpx
+import pypdfium2
+import yake
+from lxml import etree
+from running import EXAMPLES, make_photos, process, rate, serving
+from shards import write_shards
 
-EXAMPLES = sorted((Path(__file__).parent.parent / "examples").glob("*.jpg"))
-COMMAND = str(Path(sys.executable).with_name("sightword"))
-# Name, size, count, and the grain that gives each file the weight of a camera's.
-SETS = [("500 px JPEGs", (500, 375), 1000, 3.0), ("12 MP JPEGs", (4032, 3024), 200, 4.5)]
-
-PEER = """
-import sys, time, torch
-from pathlib import Path
-from PIL import Image
-from transformers import AutoImageProcessor, SiglipVisionModel
-from sightword.vision.weights import REPOSITORY, REVISION
-model = SiglipVisionModel.from_pretrained(REPOSITORY, revision=REVISION).eval()
-processor = AutoImageProcessor.from_pretrained(REPOSITORY, revision=REVISION)
-paths = sorted(Path(sys.argv[1]).iterdir())
-start = time.perf_counter()
-with torch.inference_mode():
-    for at in range(0, len(paths), 8):
-        images = [Image.open(path).convert("RGB") for path in paths[at : at + 8]]
-        model(**processor(images=images, return_tensors="pt"))
-print(time.perf_counter() - start)
-"""
-
-ONE_AT_A_TIME = """
-import sys, time
 from sightword import Tagger, read
-tagger, pictures = Tagger(), list(read(sys.argv[1]))[:200]
-tagger.tag(pictures[0]), list(tagger.tag_all(pictures[:1]))
-for work in (lambda: [tagger.tag(p) for p in pictures], lambda: list(tagger.tag_all(pictures))):
-    start = time.perf_counter()
-    print(len(work()) / (time.perf_counter() - start))
-"""
+from sightword.files import cache_folder
+
+CLIENTS, CAPTIONS = 8, 20_000
+HEADER = ("Input", "Command", "`tag_all`", "`tag`", "API", "Memory", "Peer or limit", "Against it")
 
 
-def make_photos(folder, size, count, grain):
-    """Distinct crops of the example photos, with sensor-like grain."""
+def show(*cells):
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def number(value):
+    return "" if value is None else f"{value:,.0f}" if value >= 100 else f"{value:.1f}"
+
+
+def row(name, ours, peers=(), others=(None, None, None)):
+    """`ours` is the command's rate and memory; `others` the rates of the other interfaces."""
+    theirs = "; ".join(f"{peer} {number(value)}" for peer, value in peers)
+    ratios = "; ".join(f"{ours[0] / value:.2f}x" for _, value in peers)
+    show(name, *map(number, (ours[0], *others)), f"{ours[1]:.0f} MB", theirs, ratios)
+
+
+def command(count, *arguments, **environment):
+    seconds, memory = process(*arguments, **environment)
+    return count / seconds, memory
+
+
+def peer(name, folder):
+    script = Path(__file__).with_name("peers.py")
+    done = subprocess.run([sys.executable, script, name, folder], capture_output=True, check=True)
+    return name, float(done.stdout.split()[-1])
+
+
+def interfaces(source, most):
+    """The rates of `tag_all`, `tag` and the API, each with the model loaded."""
+    tagger, records = Tagger(), list(islice(read(source), most))
+    some = records[:: max(len(records) // 500, 1)] if records[0].image is None else records[:100]
+    tagger.tag(records[0]), list(tagger.tag_all(records[:1]))
+    many = rate(lambda: list(tagger.tag_all(records)), len(records))
+    single = rate(lambda: list(map(tagger.tag, some)), len(some))
+
+    def post(record):
+        files = {"image": ("a", Path(record.path).read_bytes())} if record.path else None
+        form = {"caption": record.captions, "context": list(record.context)}
+        client.post("/api/tag", data=form, files=files).raise_for_status()
+
+    with (
+        serving("none.sqlite") as address,
+        httpx.Client(base_url=address, timeout=60, trust_env=False) as client,
+        ThreadPoolExecutor(CLIENTS) as pool,
+    ):
+        post(records[0])
+        sent = records[:2000]
+        return many, single, rate(lambda: list(pool.map(post, sent)), len(sent))
+
+
+def copies(folder, originals, count):
     folder.mkdir()
-    random = np.random.default_rng()
-    noise = np.rint(random.normal(0, grain, (size[1], size[0], 1))).astype(np.int16)
-    for number in range(count):
-        photo = Image.open(EXAMPLES[number % len(EXAMPLES)]).convert("RGB")
-        left, top, right, bottom = random.uniform(0, 0.2, 4) * (photo.size * 2)
-        box = (left, top, photo.width - right, photo.height - bottom)
-        pixels = np.asarray(photo.resize(size, Image.Resampling.BILINEAR, box)) + noise
-        image = Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
-        image.save(folder / f"{number:04}.jpg", quality=90)
-    return statistics.mean(path.stat().st_size for path in folder.iterdir()) / 1e6
+    for at in range(count):
+        shutil.copyfile(
+            original := originals[at % len(originals)], folder / f"{at}{original.suffix}"
+        )
+    return folder
 
 
-def process(*arguments):
-    """Seconds and peak megabytes of one run of the command."""
-    start = time.perf_counter()
-    child = subprocess.Popen([COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+def table(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
 
 
-def script(source, folder):
-    done = subprocess.run([sys.executable, "-c", source, folder], capture_output=True, check=True)
-    return map(float, done.stdout.split())
+def jpegs(data, scratch):
+    for name, size, count, grain in (
+        ("500 px", (500, 375), 1000, 3),
+        ("12 MP", (4032, 3024), 200, 4.5),
+    ):
+        folder = make_photos(scratch / name, size, count, grain)
+        peers = [peer("transformers", folder), peer("OpenVINO", folder)]
+        row(
+            f"{count:,} JPEGs of {name}",
+            command(count, "tag", folder),
+            peers,
+            interfaces(folder, 200),
+        )
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--memory", action="store_true", help="also name 10,000 photos")
-    arguments = parser.parse_args()
-    process("download")
-    for name, call in (("--help", ["--help"]), ("One photo", ["tag", EXAMPLES[0]])):
-        print(f"{name}: {statistics.median(process(*call)[0] for _ in range(7)):.2f} s")
+def formats(data, scratch):
+    for name, folder in (
+        ("PNGs of 0.8 MP", make_photos(scratch / "png", (1024, 768), 200, 3, ".png")),
+        (
+            "HEICs of phones",
+            copies(
+                scratch / "heic", [data / f"formats/heif/{n}.heic" for n in ("pug", "arrow")], 200
+            ),
+        ),
+        ("RAW files (DNG)", copies(scratch / "raw", [data / "formats/raw/test.dng"], 200)),
+    ):
+        few = copies(scratch / "few", sorted(folder.iterdir()), 32)
+        row(
+            f"200 {name}",
+            command(200, "tag", folder),
+            [peer("transformers", few)],
+            interfaces(folder, 64),
+        )
+        shutil.rmtree(few)
 
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, size, count, grain in SETS:
-            folder = Path(scratch) / name
-            megabytes = make_photos(folder, size, count, grain)
-            ours, memory = process("tag", folder)
-            (theirs,) = script(PEER, folder)
-            single, many = script(ONE_AT_A_TIME, folder)
-            print(
-                f"{count} {name} of {megabytes:.2f} MB: command {count / ours:.1f}/s in "
-                f"{memory:.0f} MB, transformers {count / theirs:.1f}/s, {theirs / ours:.1f}x; "
-                f"tag() {single:.1f}/s, tag_all() {many:.1f}/s",
-                flush=True,
-            )
-        if arguments.memory:
-            seconds, memory = process("tag", *[Path(scratch) / SETS[0][0]] * 10)
-            print(f"10,000 {SETS[0][0]}: {10_000 / seconds:.1f}/s in {memory:.0f} MB")
+
+def with_captions(data, scratch):
+    photos = sorted(make_photos(scratch / "photos", (500, 375), 1000, 3).iterdir())
+    alone = [("pictures alone", command(1000, "tag", photos[0].parent)[0])]
+    texts = [record.caption for record in read(data / "captions/conceptual.jsonl.gz")][-1000:]
+    pairs = zip(photos, texts, strict=True)
+    path = table(scratch / "pairs.jsonl", ({"image": str(p), "caption": t} for p, t in pairs))
+    home = scratch / "home/cache"
+    home.mkdir(parents=True)
+    for kept in cache_folder("compiled").parent.iterdir():  # all but the vectors of terms
+        if kept.name != "embeddings":
+            (home / kept.name).symlink_to(kept)
+    cold = command(1000, "tag", path, SIGHTWORD_HOME=str(home.parent))
+    row("The 500 px JPEGs with web captions, caches cold", cold, alone)
+    process("tag", path)
+    row("The same, caches warm", command(1000, "tag", path), alone, interfaces(path, 200))
+    shards = write_shards(scratch / "shards", photos, 4)
+    row("The pictures in 4 shards", command(1000, "tag", shards, "-o", scratch / "out"), alone)
+    limited = {"ONEDNN_MAX_CPU_ISA": "AVX2"}
+    process("download", **limited)
+    row("200 of them, limited to AVX2", command(200, "tag", *photos[:200], **limited))
+
+
+def captions(data, scratch):
+    described = sorted((data / "figures").glob("*-described.jsonl.gz"))
+    for name, sources in (
+        ("one-line captions of COCO", [data / "captions/coco.jsonl.gz"]),
+        ("web captions", [data / "captions/conceptual.jsonl.gz"]),
+        ("figures with their context", [data / "articles/jats.tar.xz", *described]),
+    ):
+        texts = list({(p.captions[0], *p.context): None for p in read(*sources) if p.captions})
+        texts = texts[:CAPTIONS]
+        path = table(scratch / "a.jsonl", ({"caption": t[0], "context": t[1:]} for t in texts))
+        find = yake.KeywordExtractor(n=2).extract_keywords
+        theirs = rate(lambda f=find, t=texts: list(map(f, map(" ".join, t))), len(texts))
+        ours = command(len(texts), "tag", path)
+        row(f"{len(texts):,} {name}", ours, [("YAKE", theirs)], interfaces(path, CAPTIONS))
+    row("Ten times the figures", command(10 * len(texts), "tag", *[path] * 10))
+
+
+def articles(data, scratch):
+    with tarfile.open(data / "articles/jats.tar.xz") as package:
+        package.extractall(scratch / "jats", filter="data")
+    paths = list((scratch / "jats").rglob("*.xml"))
+    parsing = rate(lambda: [etree.parse(path).getroot().tag for path in paths], len(paths))
+    ours = command(len(paths), "tag", "--use", "text", scratch / "jats")
+    row(f"{len(paths):,} JATS articles, text alone", ours, [("lxml, parsing only", parsing)])
+    folder = copies(scratch / "pdf", sorted((data / "articles/pdf").glob("*.pdf")), 70)
+    pages = [page for path in folder.iterdir() for page in pypdfium2.PdfDocument(path)]
+    limit = rate(lambda: [page.get_textpage().get_text_range() for page in pages], len(pages))
+    name, peers = f"{len(pages):,} pages of PDF", [("PDFium, text only", limit)]
+    row(f"{name}, text alone", command(len(pages), "tag", "--use", "text", folder), peers)
+    process("tag", folder)
+    row("The same with their pictures", command(len(pages), "tag", folder), peers)
+    row("The same, `commons`", command(len(pages), "commons", folder, "-o", scratch / "a.csv"))
+
+
+def starts(data, scratch):
+    caption = table(scratch / "one.jsonl", [{"caption": "Metal pole used to pull the crab out"}])
+    print("\n| Whole process | Seconds |\n|---|---|")
+    for name, call in (
+        ("One photo", ["tag", EXAMPLES[0]]),
+        ("One caption", ["tag", caption]),
+        ("`concreteness hook`", ["concreteness", "hook"]),
+        ("`--help`", ["--help"]),
+    ):
+        show(name, f"{statistics.median(process(*call)[0] for _ in range(9)):.2f}")
+
+
+def main(data, *names):
+    data = Path(data).resolve()
+    process("download", "--all")
+    show(*HEADER)
+    show(*["---"] * len(HEADER))
+    for part in (jpegs, formats, with_captions, captions, articles, starts):
+        if part.__name__ in names or not names:
+            with tempfile.TemporaryDirectory() as scratch:
+                part(data, Path(scratch))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from speed import process
+from running import process
 
 from sightword.readers.titles import read_titles
 

@@ -9,7 +9,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from speed import process
+from running import process
 
 from sightword import read
 
