@@ -10,12 +10,15 @@ test: .venv/installed-dev
 	$(BIN)/pytest
 
 slow: .venv/installed-dev
+	$(BIN)/python -m pip install --quiet --editable ".[torch]"
 	$(BIN)/pytest -m slow
+	.ci/packages
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # Retrains the shipped model; see docs/development.md.
 model: .venv/installed-dev

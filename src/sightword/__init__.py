@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sightword.tagger import Tagger
     from sightword.wiki.categories import Categoriser
 
-__version__ = "0.1.0.dev0"
+__version__ = "0.1.0"
 __all__ = [
     "Categoriser",
     "Change",

@@ -7,7 +7,6 @@ from urllib.parse import quote
 from sightword.records import Tags
 from sightword.wiki.rights import Rights
 
-MAX_NAME_BYTES = 240
 _MARKUP = re.compile(r"[&<>\[\]{}|]|'(?=')|~(?=~)|_(?=_)|^[*#:;=-]")
 _NOT_IN_NAMES = re.compile(r"[^\w,()'+.-]+|_|(?<!\d)\.|\.(?!\d)|''+")
 
@@ -54,7 +53,7 @@ class Names:
         self._taken: set[str] = set()
 
     def __call__(self, tags: Tags, source: str, suffix: str) -> str:
-        """What it shows, and then where it is from, which keeps it apart from others' files."""
+        """What it shows, and then where it is from. The parts stay within the 240 bytes allowed."""
         first_sentence = re.split(r"(?<=\w{3})[.;] ", description_of(tags), maxsplit=1)[0]
         parts = (_part(first_sentence, 110), _part(tags.doi or tags.title or source, 80))
         stem = " - ".join(filter(None, (*parts, _part(tags.label or "", 25)))) or "Figure"
