@@ -24,7 +24,8 @@ COMMANDS = typer.main.get_command(app).commands
 ONLY_PARSED = re.compile(r"serve|--contact|--ray|INPUT|/srv/|flickr8k|textbooks|&& cp|--embed")
 TRAINING = re.compile(r" (?:fit|eval|catalogue) |--model")
 ARTICLE = """<article xmlns:xlink="http://www.w3.org/1999/xlink"><body><p>Figure 1 shows a cat.</p>
-<fig id="f1"><label>Figure 1</label><caption><p>A cat.</p></caption><graphic xlink:href="cat"/></fig>
+<fig id="f1"><label>Figure 1</label><caption><p>A cat.</p></caption>
+<graphic xlink:href="cat"/></fig>
 </body></article>"""
 
 

@@ -234,3 +234,11 @@ def test_a_labelled_translation_stands_in_for_a_foreign_caption(every):
     terms = every("Um cão com uma bola na praia", context=["Figure 1. A dog on the beach."])
     assert terms["dog"].evidence == ("caption",)
     assert terms["dog"].visible > 0.5
+
+
+@pytest.mark.parametrize(
+    "caption", ["A dog on a cafe\u0301 terrace", "<b>A dog</b> on a caf&eacute;&nbsp;terrace<br />"]
+)
+def test_a_caption_as_the_web_or_a_mac_writes_it(tagger, caption):
+    clean = tagger.tag(Picture(caption="A dog on a café terrace"))
+    assert tagger.tag(Picture(caption=caption)).terms == clean.terms != []

@@ -1,7 +1,7 @@
 """What we added to one file's keywords: enough to add more, and to take exactly that out again."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from sightword.keywords.fields import FIELDS, FLAT, TAGS_LIST, TREE, Keywords, Path, paths_of
@@ -39,7 +39,13 @@ class Additions:
     original: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        """A copy. `asdict` is many times slower."""
+        keywords = {
+            key: {name: list(items) for name, items in vars(ours).items()}
+            for key, ours in self.keywords.items()
+        }
+        made = {name: list(items) for name, items in self.made.items()}
+        return vars(self) | {"keywords": keywords, "made": made}
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "Additions":

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sightword.arrays import Bools, Floats, Ints
+from sightword.arrays import Bools, Floats, Ints, rolled
 from sightword.visibility.proposals import Proposals
 from sightword.words import closed, glossary, speech
 
@@ -52,8 +52,8 @@ class Syntax:
         """The paper's: 1 / the distance from the end of "picture of the", in a caption."""
         passages = self._passages
         depicts = np.array([bool(_DEPICTION(word)) for word in passages.lowers])[passages.ids]
-        ends = np.roll(depicts, 1) & passages.among({"of"})
-        ends |= np.roll(ends, 1) & passages.among(closed.ARTICLES)
+        ends = rolled(depicts, 1) & passages.among({"of"})
+        ends |= rolled(ends, 1) & passages.among(closed.ARTICLES)
         last = self._last_before(ends)
         is_after = self._proposals.in_caption & (last >= self._text_start)
         return is_after / (self._proposals.start - last)
@@ -67,7 +67,7 @@ class Syntax:
 
     @cached_property
     def _stops(self) -> Bools:
-        return self._passages.among({".", "!", "?"}) & np.roll(self._passages.opens_sentence, -1)
+        return self._passages.among({".", "!", "?"}) & rolled(self._passages.opens_sentence, -1)
 
     @cached_property
     def sentences_before(self) -> Ints:
@@ -81,7 +81,7 @@ class Syntax:
     @cached_property
     def after_panel(self) -> Floats:
         passages = self._passages
-        return self._nearness(passages.among({")"}) & np.roll(passages.has(glossary.LETTER), 1))
+        return self._nearness(passages.among({")"}) & rolled(passages.has(glossary.LETTER), 1))
 
     def after(self, words: set[str]) -> Floats:
         return self._nearness(self._passages.among(words))
@@ -108,11 +108,11 @@ class Syntax:
         passages = self._passages
         is_listing = passages.among(_IN_A_LIST) | (passages.classes <= speech.ADJECTIVE)
         denies = passages.among(closed.DENYING) & ~passages.has(glossary.CODE)
-        denies &= ~np.roll(passages.among({"longer", "doubt", "more", "matter"}), -1)
-        denies |= passages.among(closed.DENYING_AFTER_NOT) & np.roll(passages.among({"not"}), 1)
+        denies &= ~rolled(passages.among({"longer", "doubt", "more", "matter"}), -1)
+        denies |= passages.among(closed.DENYING_AFTER_NOT) & rolled(passages.among({"not"}), 1)
         # In "no sign of cancer or cysts in the liver", the liver is there.
         is_barrier = ~is_listing & ~self._is_comma_before_or | passages.among({"with"}) | denies
-        is_barrier &= ~(passages.has(glossary.PARTICIPLE) & np.roll(denies, 1))
+        is_barrier &= ~(passages.has(glossary.PARTICIPLE) & rolled(denies, 1))
         denied = denies[self._last_before(is_barrier)]
         later = np.cumsum(passages.among(_MAY_DENY))
         suspects = np.flatnonzero(later[self._after + 3] > later[self._after - 1])
@@ -124,11 +124,11 @@ class Syntax:
     def _is_comma_before_or(self) -> Bools:
         """In "no mass, cyst or abscess", and not in "without a lead, the dog runs"."""
         is_or = self._passages.among({"or", "nor"})
-        is_near = np.logical_or.reduce([np.roll(is_or, -step) for step in range(1, 7)])
+        is_near = np.logical_or.reduce([rolled(is_or, -step) for step in range(1, 7)])
         return (
             self._passages.among({","})
             & is_near
-            & ~np.roll(self._passages.among(closed.ARTICLES), -1)
+            & ~rolled(self._passages.among(closed.ARTICLES), -1)
         )
 
     def follows(self, words: set[str]) -> Bools:

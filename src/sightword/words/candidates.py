@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from sightword.arrays import Array, Ints
+from sightword.arrays import Array, Ints, rolled
 from sightword.words import closed, glossary, speech, vectors
 from sightword.words.glossary import Entry, Glossary
 from sightword.words.lexicon import NONE
@@ -86,7 +86,7 @@ class Extractor:
             keys += tuple(mention[0] for mention in new)
             of_phrases = np.hstack([of_phrases, np.array([mention[1:] for mention in new]).T])
         # The "best-fit" of "best-fit model" is no noun, whatever the tagger says.
-        is_modifier = passages.has(glossary.COMPOUND) & np.roll(roles != _OTHER, -1)
+        is_modifier = passages.has(glossary.COMPOUND) & rolled(roles != _OTHER, -1)
         at = np.flatnonzero((roles == _NOUN) & ~is_modifier)
         if finder := self._titles:
             lemmas, known = passages.lemmas, self._known
@@ -120,7 +120,7 @@ class Extractor:
         roles = np.full(len(classes), _OTHER, np.uint8)
         roles[classes == speech.ADJECTIVE] = _ADJECTIVE
         roles[is_noun] = _NOUN
-        after_noun, before_noun = np.roll(is_noun, 1), np.roll(is_noun, -1)
+        after_noun, before_noun = rolled(is_noun, 1), rolled(is_noun, -1)
         roles[passages.among(closed.POINTING) & (before_noun | ~is_noun)] = _OTHER
         is_letter = passages.has(glossary.LETTER) & passages.has(glossary.CAPITAL)
         may_link = passages.among({"of", "'s"}) & after_noun & before_noun

@@ -1,5 +1,6 @@
 """Takes out of a caption what is not about the picture: credits, links and citations."""
 
+import html
 import re
 import unicodedata
 
@@ -48,6 +49,8 @@ LABEL = re.compile(r"(?i:fig(?:ure)?)\.? ?\d+[.:]? (?=[A-Z])")
 _LEAD_IN = re.compile(rf"{LABEL.pattern}|(?i:{_MEDIUM}): (?=[^./]{{0,30}} [a-z]{{2}})")
 _CONTRACTED = re.compile(r"(?:\b(ca|wo|sha)n['\u2019]t|n['\u2019]t|(?<=\bcan)not)\b", re.IGNORECASE)
 _IN_FULL = {"ca": "can", "wo": "will", "sha": "shall"}
+_TAG = re.compile(r"</?(?:[abipu]|br|em|strong|span|div|font|h\d|img)(?: \w+=[^<>]{0,500})? ?/?>")
+_ENTITY = re.compile(r"&#?\w{2,7};")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _PANEL = r"\(?[A-Za-z]\b\)?"
 _PLACE = rf"[A-Z]?\d+(?:\.\d+)?(?: ?{_PANEL})?"
@@ -69,8 +72,11 @@ _MAY_CITE = re.compile(rf" (?:et al|{_YEAR})").search
 
 
 def cleaned(text: str) -> str:
+    if "<" in text or "&" in text:  # alt text from the web
+        text = _ENTITY.sub(lambda found: html.unescape(found[0]), _TAG.sub(" ", text))
     text = " ".join(text.split())
     if not text.isascii():
+        text = unicodedata.normalize("NFC", text)
         text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     if "n't" in text or "annot " in text or "n\u2019t" in text:
         text = _CONTRACTED.sub(lambda at: f"{_IN_FULL.get((at[1] or '').lower(), '')} not", text)

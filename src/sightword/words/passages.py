@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sightword.arrays import Array, Bools, Floats, Ints
+from sightword.arrays import Array, Bools, Floats, Ints, rolled
 from sightword.words import closed, glossary, speech, vectors
 from sightword.words.cleaning import cleaned
 from sightword.words.glossary import Entry, Glossary
@@ -72,9 +72,9 @@ class Passages:
 
     @cached_property
     def opens_sentence(self) -> Bools:
-        is_after_stop = np.roll(self.among({".", "!", "?", speech.EDGE}), 1)
-        is_after_panel = np.roll(self.among({")"}), 1) & np.roll(self.has(glossary.LETTER), 2)
-        return (is_after_stop | is_after_panel) & self.has(glossary.CAPITAL) | np.roll(
+        is_after_stop = rolled(self.among({".", "!", "?", speech.EDGE}), 1)
+        is_after_panel = rolled(self.among({")"}), 1) & rolled(self.has(glossary.LETTER), 2)
+        return (is_after_stop | is_after_panel) & self.has(glossary.CAPITAL) | rolled(
             self.ids == 0, 1
         )
 
@@ -87,7 +87,7 @@ class Passages:
         is_title = np.bincount(sentence, is_common & ~is_capital) == 0
         # In "Map of Turkey and China" every word has a capital, as in a heading.
         is_place = self.glossary.dictionary.names_place[self.nouns][self.ids]
-        is_place &= np.roll(self.among({"of", "in", "from", "to", "near", "across", "and"}), 1)
+        is_place &= rolled(self.among({"of", "in", "from", "to", "near", "across", "and"}), 1)
         return is_capital & (is_place | ~(is_common & (self.opens_sentence | is_title[sentence])))
 
     @cached_property
@@ -100,16 +100,16 @@ class Passages:
         is_no_noun = is_tagged_noun & (known != 0) & ~self.has(vectors.NOUN) & ~is_capitalised
         classes[is_no_noun & ~self.has(glossary.PARTICIPLE)] = speech.VERB
         classes[is_no_noun & self.has(vectors.ADJECTIVE)] = speech.ADJECTIVE
-        is_jargon = (known == 0) & ~np.roll(is_tagged_noun, -1) & self._is_no_adjective
+        is_jargon = (known == 0) & ~rolled(is_tagged_noun, -1) & self._is_no_adjective
         classes[(known == vectors.NOUN) | self.has(glossary.CODE) | is_jargon] = speech.NOUN
-        is_measure = self.has(glossary.MEASURE) & np.roll(self.has(glossary.NUMBER), 1)
+        is_measure = self.has(glossary.MEASURE) & rolled(self.has(glossary.NUMBER), 1)
         is_passed_over = self.has(glossary.NO_TERM) | is_measure | ~self.is_english[self.text]
         classes[is_passed_over] = speech.OTHER
         # "A crane lifts steel beams": a plural seldom stands between a noun and a noun phrase.
         opens_phrase = (classes <= speech.ADJECTIVE) | self.among(closed.ARTICLES)
         may_be_verb = self.has(glossary.PLURAL) & self.has(vectors.VERB_OR_ADVERB) & ~is_capitalised
-        is_after_singular = np.roll((classes == speech.NOUN) & ~self.has(glossary.PLURAL), 1)
-        classes[may_be_verb & is_after_singular & np.roll(opens_phrase, -1)] = speech.VERB
+        is_after_singular = rolled((classes == speech.NOUN) & ~self.has(glossary.PLURAL), 1)
+        classes[may_be_verb & is_after_singular & rolled(opens_phrase, -1)] = speech.VERB
         return classes
 
     @property
