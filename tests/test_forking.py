@@ -20,7 +20,7 @@ def captions(count):
 
 
 def test_the_records_are_those_of_the_library_in_order(tmp_path, tagger):
-    rows = captions(2000) + [{"image": str(CAT)}, {"id": "bad"}] + captions(3)
+    rows = [*captions(2000), {"image": str(CAT)}, {"id": "bad"}, *captions(3)]
     for at in (5, 700, 1400):
         rows[at] = {"caption": "Der Hund läuft mit einem Ball über die Wiese"}
     path = write_rows(tmp_path / "a.jsonl", rows)

@@ -101,3 +101,25 @@ def test_parquet_shards_to_a_url(folders):
         == 0
     )
     assert pq.read_table(source)["url"] == pq.read_table(target)["url"]
+
+
+def test_a_folder_of_parquet_has_one_schema(folders):
+    source, target = folders
+    for number, (score, caption) in enumerate([(None, "A dog"), (0, "A cat"), (0.5, ["A", "B"])]):
+        sample = {"__key__": "1", "json": {"score": score, "caption": caption}}
+        write_shard(source / f"{number}.tar", [sample])
+        done = tag(source, "-o", target, "--format", "parquet", "--keep", "score", "--explain")
+        assert done.returncode == 0
+    table = pq.read_table(target)
+    assert table["score"].to_pylist() == [None, 0, 0.5]
+    assert table["caption"].to_pylist() == [["A dog"], ["A cat"], ["A", "B"]]
+
+
+def test_a_folder_is_not_mistaken_for_done(folders):
+    source, target = folders
+    source.mkdir()
+    (source / "a.parquet").touch()
+    assert "only when you name it" in tag(source, "-o", target).stderr
+    assert not target.exists()
+    (source / "a.tar.gz").write_bytes(b"")
+    assert "1 failed" in tag(source, "-o", target).stderr

@@ -168,6 +168,7 @@ def test_kept_columns_keep_their_types_and_hide_no_result(tmp_path):
         (None, 3, [None, 3]),
         (1, 2.5, [1.0, 2.5]),
         (1, "x", ["1", "x"]),
+        (2**60 + 1, 0.5, [str(2**60 + 1), "0.5"]),
         ({"a": 1}, {"a": 1, "b": 2}, [{"a": 1, "b": None}, {"a": 1, "b": 2}]),
         ({}, {}, ["{}", "{}"]),
     ],
@@ -237,3 +238,28 @@ def test_a_library_takes_shards(tmp_path, library):
     assert list(library.find("cat").paths()) == ids[:1]
     assert library.index(tmp_path / "in").unchanged == 2
     assert library.write(tmp_path / "in") == []
+
+
+def test_a_compressed_shard_is_read_to_its_end_and_checked(tmp_path):
+    parts = [write_shard(tmp_path / f"{n}.tar.gz", samples(9, n)).read_bytes() for n in range(2)]
+    (path := tmp_path / "both.tar.gz").write_bytes(b"".join(parts))
+    assert [picture.error for picture in read(path)] == [None] * 18
+    path.write_bytes(parts[0][:-8] + b"\0" * 8)
+    assert "CRC" in list(read(path))[-1].error
+
+
+def test_what_a_shard_does_not_mean_for_us(tmp_path):
+    about = {"box": [0, 0, 90, 90], "candidates": ["A"], "context": {"a": 1}, "id": 7, "image": "x"}
+    content = [{"__key__": "1", "a.jpg": b"A", "b.jpg": b"B", "json": about, "blip": b"A dog"}]
+    path, skipped = write_shard(tmp_path / "a.tar", content), Counter()
+    (picture,) = read(path, caption_column="blip", skipped=skipped)
+    assert picture == Picture(b"A", f"{path}#1", caption="A dog")
+    assert skipped.total() == 1
+    assert "named 'captoin'" in list(read(path, caption_column="captoin"))[-1].error
+
+
+def test_a_sample_in_two_places_is_reported(tmp_path):
+    content = [{"__key__": key, part: b"x"} for part in ("jpg", "txt") for key in "12"]
+    assert (
+        "not next to each other" in list(read(write_shard(tmp_path / "a.tar", content)))[-1].error
+    )

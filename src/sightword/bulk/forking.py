@@ -6,11 +6,12 @@ import signal
 import sys
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 
 from sightword.bulk.job import Job
+from sightword.bulk.outputs import Outcome, Shard
 from sightword.bulk.workers import Sizes, Submit, Workers, load, needs_encoder
 from sightword.errors import SightwordError
 from sightword.parallel import cores, use_threads
@@ -56,12 +57,6 @@ def forked(job: Job) -> Iterator[Workers]:
         yield _Pool(job, pool.submit, count)
     except BrokenProcessPool as error:
         raise SightwordError("a worker was killed, perhaps for lack of memory") from error
-    except BaseException:
-        from multiprocessing import active_children
-
-        for child in active_children():  # or Ctrl-C would wait for their shards
-            child.terminate()
-        raise
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -76,6 +71,18 @@ class _Pool(Workers):
 
     def cores(self) -> int:
         return self._count
+
+    def tag_shards(self, folder: str, shards: Sequence[Shard]) -> Iterator[Outcome]:
+        from multiprocessing import active_children
+
+        try:
+            yield from super().tag_shards(folder, shards)
+        except BaseException:
+            # Or Ctrl-C would wait for whole shards. Not for `tag_all`, whose tasks are short:
+            # the pool would wait for ever for the rest of a long result.
+            for child in active_children():
+                child.terminate()
+            raise
 
     def tag_all(self, parts: Iterable[Part], skipped: Counter[str]) -> Iterator[Tags]:
         """From the first picture on, this process does it: threads share one encoder."""
@@ -96,6 +103,7 @@ class _Pool(Workers):
 def _prepare() -> None:
     use_threads(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

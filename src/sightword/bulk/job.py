@@ -72,7 +72,8 @@ class Job:
             "--vocabulary": words and hashlib.sha256(words).hexdigest()[:12],
             "--explain": self.explain,
             "--format": self.format,
-            "--keep": list(self.columns.keep),
+            "--keep": sorted(self.columns.keep),
+            "--device": self.device.partition(":")[0],
             **{f"--{name}-column": column for name, column in self.columns.renamed.items()},
             "Wikipedia titles": len(stored_titles() or ()),
         }

@@ -20,16 +20,20 @@ from sightword.bulk.job import Job, Tally, differences
 from sightword.errors import InputError, SightwordError, UsageError
 from sightword.parallel import map_in_order
 from sightword.readers import is_table, read_file, without_suffix
+from sightword.readers.articles.files import PDF
+from sightword.readers.articles.files import SUFFIXES as ARTICLES
 from sightword.readers.folder import folders, suffix_of
 from sightword.readers.parquet import SUFFIX as PARQUET
 from sightword.readers.reading import failure
 from sightword.readers.shards import is_shard
 from sightword.records import Tags
+from sightword.vision.formats import PICTURE_SUFFIXES
 from sightword.writers import EXTENSIONS, open_output, write
 
 FORMAT = 1
 # Readers of data sets pass over the names that start with "." or "_".
 _NOTES, _SETTINGS, _INCOMPLETE = ".sightword/", ".sightword/settings", "_incomplete/"
+_WALKED = {*PICTURE_SUFFIXES, *ARTICLES, PDF}
 # For small requests, which only wait.
 _REQUESTS = 16
 
@@ -47,6 +51,7 @@ class Outcome:
     shard: Shard
     tally: Tally = field(default_factory=Tally)
     failure: str | None = None
+    skipped: Counter[str] = field(default_factory=Counter)
 
 
 @dataclass
@@ -68,7 +73,7 @@ def shards_among(
     found, others = [], []
     for path in paths:
         if storage.is_url(path) or not Path(path).is_dir():
-            is_wanted = is_table(path) or is_shard(path)
+            is_wanted = is_table(path) or is_shard(path, if_damaged=True)
             found += [(path, Path(storage.public(path)).name)] * is_wanted
             others += [path] * (not is_wanted)
             tables |= is_wanted and (
@@ -79,13 +84,17 @@ def shards_among(
             if folder.error:
                 others.append(folder.path)
             for file in folder.files:
-                if is_shard(file):
+                if is_shard(file, if_damaged=True):
                     found.append((file, Path(file).relative_to(path).as_posix()))
                     tables = True
                 else:
                     skipped[suffix_of(file)] += 1
     if found and tables and others:
         raise UsageError(f"{others[0]} is not a shard that can be read, so -o must name one file")
+    if not found and PARQUET in skipped and skipped.keys().isdisjoint(_WALKED):
+        raise UsageError(
+            f"Parquet is read only when you name it, as in {Path(paths[0]) / '*.parquet'}"
+        )
     return found if tables else []
 
 
@@ -130,7 +139,7 @@ def tag_shard(
     receipt_path = storage.joined(folder, f"{_NOTES}{shard.name}.json")
 
     def results() -> Iterator[Tags]:
-        for tags in job.tagger().tag_all(read_file(shard.path, job.reading())):
+        for tags in job.tagger().tag_all(read_file(shard.path, job.reading(outcome.skipped))):
             if tags.error and tags.id == source:
                 outcome.failure = tags.error
             else:
@@ -151,19 +160,31 @@ def tag_shard(
         if not outcome.failure:
             counts = {"records": outcome.tally.records, "errors": outcome.tally.errors}
             _store(receipt_path, receipt | counts)
-        storage.remove(whole if outcome.failure else partial)
+            storage.remove(partial)
     except OSError as error:
         raise SightwordError(f"cannot write {failure(whole, error).error}") from error
     return outcome
 
 
-def tidy(folder: str, shards: Sequence[Shard]) -> None:
-    """Remove the drafts that killed processes left of these. Another run may be at the others."""
+def finish(folder: str, job: Job, shards: Sequence[Shard]) -> None:
+    """Remove the drafts that killed processes left of `shards`; another run may be at the others.
+    And give all outputs in Parquet one schema, as readers of a data set expect."""
     ours = {shard.name for shard in shards}
-    with suppress(OSError):
-        for name in storage.names_under(folder):
-            if files.drafted(name) in ours:
-                storage.remove(storage.joined(folder, name))
+    try:
+        present = storage.names_under(folder)
+        for name in (name for name in present if files.drafted(name) in ours):
+            storage.remove(storage.joined(folder, name))
+        if job.format == "parquet":
+            from sightword.writers.parquet import give_one_schema
+
+            done = _done(set(present))
+            give_one_schema([storage.joined(folder, name) for name in done])
+    except OSError as error:
+        raise SightwordError(f"cannot write {failure(folder, error).error}") from error
+
+
+def _done(present: set[str]) -> list[str]:
+    return sorted(name for name in present if f"{_NOTES}{name}.json" in present)
 
 
 def _claim(folder: str, job: Job, present: set[str]) -> None:
@@ -188,7 +209,7 @@ def _claim(folder: str, job: Job, present: set[str]) -> None:
 
 
 def _receipts(folder: str, present: set[str]) -> dict[str, dict[str, Any]]:
-    names = [name for name in present if f"{_NOTES}{name}.json" in present]
+    names = _done(present)
     paths = (storage.joined(folder, f"{_NOTES}{name}.json") for name in names)
     loaded = zip(names, map_in_order(_load, paths, _REQUESTS), strict=True)
     return {name: receipt for name, receipt in loaded if receipt}

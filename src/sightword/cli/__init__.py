@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 import warnings
 from typing import Annotated
@@ -63,6 +64,8 @@ def main() -> None:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         # Tagging makes many small objects and few cycles: looking for those took a tenth of it.
         gc.set_threshold(50_000)
+    if sys.argv[1:2] == ["tag"]:  # as a scheduler ends a job: drafts are then removed
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         is_find = sys.argv[1:2] == ["find"]
         app(excluded_as_words(sys.argv[1:]) if is_find else None, prog_name="sightword")

@@ -159,11 +159,12 @@ class Run:
                     tally.add(outcome.tally)
                     for message in filter(None, (*tally.messages[shown:], outcome.failure)):
                         say(message)
+                    self._where.skipped += outcome.skipped
                     failed += bool(outcome.failure)
                     bar.advance(outcome.tally.records if workers else 0)
                     bar.set_total(tally.records * len(plan.missing) / count)
                 seconds = time.monotonic() - start
-        outputs.tidy(folder, plan.missing)
+        outputs.finish(folder, job, plan.missing)
         earlier = f" ({plan.earlier.records:,} records, {plan.earlier.errors:,} with an error)"
         say(
             f"Shards: {len(plan.missing) - failed:,} done now, {plan.done:,} done before"

@@ -88,7 +88,7 @@ def read_file(path: str, reading: Reading) -> Iterator[Picture]:
         if table := _TABLES.get(_suffix(path)):
             yield from table(path, reading)
         elif shards.is_shard(path):
-            yield from shards.read_shard(path, reading.columns)
+            yield from shards.read_shard(path, reading)
         elif path.lower().endswith(packages.SUFFIXES):
             yield from packages.read_package(path, reading)
         elif _is_article(path):

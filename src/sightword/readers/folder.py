@@ -126,7 +126,7 @@ def _files(
             elif suffix in (*files.SUFFIXES, files.PDF):
                 yield from folder.read(path, reading)
             elif is_shard(path):
-                yield from read_shard(path, reading.columns)
+                yield from read_shard(path, reading)
             elif path.lower().endswith(packages.SUFFIXES):
                 yield from packages.read_package(path, reading)
             else:

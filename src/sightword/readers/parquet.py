@@ -32,8 +32,11 @@ def read_parquet(path: str, reading: Reading) -> Iterator[Picture]:
             row = {folded(name): value for name, value in cells.items()}
             fields = {"image": b"" if is_unread else _image(row.get(image or ""))}
             is_named = row.get(columns.renamed.get("id", "id")) is not None
-            if not is_named and ("key" in row or not isinstance(fields["image"], str)):
-                fields["id"] = f"{table}#{row.get('key', number)}"
+            key, is_path = row.get("key"), isinstance(fields["image"], str)
+            if not is_named and (key is not None or not is_path):
+                fields["id"] = f"{table}#{number if key is None else key}"
+            if is_path and not reading.images and storage.is_url(str(fields["image"])):
+                fields["image"] = None
             yield to_picture(row, path, f"row {number}", columns, fields)
 
 
@@ -68,8 +71,9 @@ def _opened(path: str) -> Iterator[Any]:
 
 def _with_usual_names(given: Columns, types: dict[str, Any], header: list[str]) -> Columns:
     given.check(header)
-    pictures = (name for name, kind in types.items() if _is_picture_struct(kind))
-    image = given.image or first_of((*named.USUAL_IMAGES, *pictures), types)
+    structs = (name for name, kind in types.items() if _is_picture_struct(kind))
+    present = [name for name in (*named.USUAL_IMAGES, *structs) if name in types]
+    image = given.image or max(present, key=lambda name: _holds_bytes(types[name]), default=None)
     caption = given.caption or first_of(named.USUAL_CAPTIONS, types)
     if not (image or caption or {"label", "names"} <= types.keys()):
         raise InputError(

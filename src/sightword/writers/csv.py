@@ -12,6 +12,7 @@ from sightword.writers.jsonl import in_one_cell
 from sightword.writers.layout import Layout
 
 BETWEEN = "; "
+_IS_NEGATIVE = re.compile(r"-[\d.]+(?:e[+-]?\d+)?").fullmatch
 
 
 def write_csv(results: Iterable[Tags], stream: TextIO, layout: Layout) -> None:
@@ -63,9 +64,7 @@ def _cells(tags: Tags, explained: bool) -> dict[str, str | None]:
 
 
 def _kept(value: object) -> str:
-    """A negative number is no formula."""
-    cell = "" if value is None else in_one_cell(value)
-    return cell if re.fullmatch(r"-[\d.]+(?:e[+-]?\d+)?", cell) else as_text(cell)
+    return "" if value is None else as_text(in_one_cell(value))
 
 
 def _in_step(values: list[str | None]) -> str:
@@ -79,4 +78,4 @@ def _number(value: float | None) -> str:
 def as_text(cell: str) -> str:
     """Keep a spreadsheet from running the cell as a formula."""
     is_formula = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@"))
-    return "'" + cell if is_formula else cell
+    return "'" + cell if is_formula and not _IS_NEGATIVE(cell) else cell

@@ -2,13 +2,15 @@
 
 import pickle
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TextIO
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial, reduce
+from typing import Any, BinaryIO, TextIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sightword.parallel import batched
+from sightword import storage
+from sightword.parallel import batched, map_in_order
 from sightword.records import Rating, Tags, kept_name
 from sightword.writers.jsonl import in_one_cell, plain
 from sightword.writers.layout import Layout
@@ -36,7 +38,7 @@ def write_parquet(results: Iterable[Tags], stream: TextIO, layout: Layout) -> No
     types |= {"categories": _TEXTS} if layout.categorised else {}
     kept = {kept_name(name): kind for name, kind in layout.kept.items()}
     # A column's type is known only once all its values are. Meanwhile the rows wait on disk.
-    seen: dict[str, Any] = {"caption": None} | kept
+    seen: dict[str, Any] = {"caption": _TEXT} | kept
     with tempfile.TemporaryFile() as waiting:
         count = 0
         for group in batched(results, KEPT_ROWS_A_GROUP if kept else ROWS_A_GROUP):
@@ -44,31 +46,69 @@ def write_parquet(results: Iterable[Tags], stream: TextIO, layout: Layout) -> No
             seen = {name: _widened(kind, name, rows) for name, kind in seen.items()}
             pickle.dump(rows, waiting)
             count += 1
-        waiting.seek(0)
-        types |= {name: _settled(kind, name) for name, kind in seen.items()}
-        _write((pickle.load(waiting) for _ in range(count)), types, stream)
+
+        def groups() -> Iterator[list[Row]]:
+            waiting.seek(0)
+            return (pickle.load(waiting) for _ in range(count))
+
+        types |= {name: _settled(kind, name, groups) for name, kind in seen.items()}
+        _write(groups(), types, stream.buffer)
+
+
+def give_one_schema(paths: Sequence[str]) -> None:
+    """Write those files anew in which a column's type is narrower than in others."""
+
+    def types_of(path: str) -> dict[str, Any]:
+        with storage.open_binary(path) as file:
+            return {field.name: field.type for field in pq.read_schema(file)}
+
+    def groups(some: Iterable[str]) -> Iterator[list[Row]]:
+        for path in some:
+            with storage.open_binary(path) as file:
+                batches = pq.ParquetFile(file).iter_batches(KEPT_ROWS_A_GROUP)
+                yield from (batch.to_pylist() for batch in batches)
+
+    first, *others = schemas = list(map_in_order(types_of, paths, 16)) or [{}]
+    types = dict(first)
+    for name in (name for name in first if any(other[name] != first[name] for other in others)):
+        kind = reduce(partial(_joined, name), (schema[name] for schema in schemas))
+        whole = [p for p, s in zip(paths, schemas, strict=True) if pa.types.is_integer(s[name])]
+        types[name] = _settled(kind, name, partial(groups, whole))
+    for path, schema in zip(paths, schemas, strict=False):
+        if schema != types:
+            with storage.replacing(path) as draft, draft.open("wb") as target:
+                _write(groups([path]), types, target)
 
 
 def write_ratings(ratings: Iterable[Rating], stream: TextIO) -> None:
     types = {"word": _TEXT, "concreteness": _NUMBER, "source": _TEXT, "error": _TEXT}
-    _write(batched(map(vars, ratings), ROWS_A_GROUP), types, stream)
+    _write(batched(map(vars, ratings), ROWS_A_GROUP), types, stream.buffer)
 
 
 def _widened(kind: Any, name: str, rows: list[Row]) -> Any:
-    """The type that holds the earlier values and these. Text holds any, as JSON."""
+    """The type that holds the earlier values and these."""
     values = [row.get(name) for row in rows]
     if name == "caption":
         return _TEXTS if any(isinstance(value, list | tuple) for value in values) else kind
     try:
         own = pa.array(values).type
-        if kind is None or kind == own:
-            return own
-        if pa.types.is_floating(own) == pa.types.is_floating(kind) and _fits(values, kind):
-            return kind
-        schemas = [pa.schema({name: one}) for one in (kind, own)]
-        return pa.unify_schemas(schemas, promote_options="permissive").field(0).type
     except _REFUSED:
         return kind if kind is not None and _fits(values, kind) else _TEXT
+    if kind is None or kind == own:
+        return own
+    is_alike = pa.types.is_floating(own) == pa.types.is_floating(kind)
+    return kind if is_alike and _fits(values, kind) else _joined(name, kind, own)
+
+
+def _joined(name: str, *kinds: Any) -> Any:
+    """Text holds any value, as JSON."""
+    if name == "caption":
+        return _TEXTS if _TEXTS in kinds else _TEXT
+    try:
+        schemas = [pa.schema({name: kind}) for kind in kinds]
+        return pa.unify_schemas(schemas, promote_options="permissive").field(0).type
+    except _REFUSED:
+        return _TEXT
 
 
 def _fits(values: list[Any], kind: Any) -> bool:
@@ -79,18 +119,20 @@ def _fits(values: list[Any], kind: Any) -> bool:
         return False
 
 
-def _settled(kind: Any, name: str) -> Any:
-    is_unknown = kind is None or pa.types.is_null(kind) or "struct<>" in str(kind)
-    return _TEXT if is_unknown else kind
+def _settled(kind: Any, name: str, groups: Callable[[], Iterator[list[Row]]]) -> Any:
+    """Parquet has no empty struct, and a float cannot hold the largest whole numbers."""
+    if kind is None:
+        return pa.null()
+    columns = ([row.get(name) for row in rows] for rows in groups())
+    is_lossy = pa.types.is_floating(kind) and not all(_fits(values, kind) for values in columns)
+    return _TEXT if is_lossy or "struct<>" in str(kind) else kind
 
 
-def _write(groups: Iterator[list[Row]], types: Mapping[str, Any], stream: TextIO) -> None:
-    with pq.ParquetWriter(stream.buffer, pa.schema(types), compression="zstd") as writer:
+def _write(groups: Iterator[list[Row]], types: Mapping[str, Any], file: BinaryIO) -> None:
+    with pq.ParquetWriter(file, pa.schema(types), compression="zstd") as writer:
         for rows in groups:
-            columns = (
-                _array([row.get(name) for row in rows], kind) for name, kind in types.items()
-            )
-            writer.write_table(pa.table(list(columns), schema=writer.schema))
+            columns = [_array([row.get(n) for row in rows], kind) for n, kind in types.items()]
+            writer.write_table(pa.table(columns, schema=writer.schema))
 
 
 def _array(values: list[Any], kind: Any) -> Any:
