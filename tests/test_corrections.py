@@ -66,11 +66,11 @@ def test_a_rename_on_twenty_pictures_renames_others_of_that_kind(library, data, 
     assert len(zebras) > 22
     library.index(*zebras, *others)
     before = [set(words(library.tags(path))) for path in others if str(path) not in zebras]
-    library.rename(zebras[:20], "zebra", "stripey")
+    library.rename(zebras[:20], "zebra", "Rex")
     assert run("fit", "--library", library.path, "-o", tmp_path / "m").returncode == 0
     library.index(model=tmp_path / "m")
     now = [words(library.tags(path)) for path in zebras[20:]]
-    assert np.mean(["stripey" in own and "zebra" not in own for own in now]) > 0.7
+    assert np.mean(["Rex" in own and "zebra" not in own for own in now]) > 0.7
     after = [set(words(library.tags(path))) for path in others if str(path) not in zebras]
     assert np.mean([len(a & b) / len(a | b) for a, b in zip(before, after, strict=True)]) > 0.7
     kept = [t.term for path in zebras[20:] for t in Tagger(tmp_path / "m").tag(path).terms]

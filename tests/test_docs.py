@@ -115,7 +115,7 @@ def test_the_examples_run(page, desk):
 @pytest.mark.slow
 @pages_with(lambda page: page.name in ("training.md", "articles.md", "serve.md"))
 def test_the_examples_that_train_run(page, desk):
-    with Library(desk / "library.sqlite") as library:
+    with Library(desk / "home/library.sqlite") as library:
         library.index(desk / "captions.csv")
         library.rename(range(1, 25), "cat", "moggo")
     run_examples(page, desk, training=True)
@@ -124,7 +124,7 @@ def test_the_examples_that_train_run(page, desk):
 @pages_with(commands)
 def test_every_command_is_one_that_sightword_takes(page):
     for line in commands(page):
-        _, name, *arguments = shlex.split(re.split(" && | < ", line)[0], comments=True)
+        _, name, *arguments = shlex.split(re.split(" && | [<>] ", line)[0], comments=True)
         COMMANDS[name].make_context(name, excluded_as_words(arguments))
 
 

@@ -10,6 +10,7 @@ from conftest import CAT, COFFEE, COMMAND, EXAMPLES, records, run, serving, writ
 from pdfs import box, text, write_pdf
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
+from shards import data_set
 
 from sightword import Library
 from sightword.files import cache_folder
@@ -24,7 +25,7 @@ def indexed(tmp_path_factory):
         shutil.copy(photo, folder)
     Image.open(CAT).rotate(8).save(folder / f"{HOSTILE}.png")
     write_pdf(folder / "a.pdf", box(50, 50, 200, 100) + text(50, 170, "Figure 1. A red flag.", 8))
-    row = {"id": "crab", "caption": f"Two crabs {HOSTILE} in mud", "context": ["Crabs dig."]}
+    row = {"id": "crab", "caption": f"Two crabs {HOSTILE} in mud", "context": ["Crabs are shy."]}
     with Library(folder / "library.sqlite") as library:
         library.index(folder, write_rows(folder / "rows.jsonl", [row]))
         yield library
@@ -227,3 +228,14 @@ def test_pages_fit_a_phone_and_their_controls_have_names(page, path):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     unnamed = r"- (button|link|textbox|combobox|checkbox|img|meter):?$"
     assert not re.search(unnamed, page.locator("body").aria_snapshot(), re.M)
+
+
+def test_a_sample_of_a_shard_has_a_preview_and_uploads_follow_the_library(tmp_path, library):
+    data_set(tmp_path / "in", shards=1, count=2)
+    library.index(tmp_path / "in")
+    man = {"image": ("a.jpg", (EXAMPLES / "tripod.jpg").read_bytes())}
+    with serving(library.path) as address, httpx.Client(base_url=address, timeout=60) as client:
+        assert client.get("/api/pictures/2/preview").headers["content-type"] == "image/jpeg"
+        assert client.post("/api/tag", files=man).json()["terms"][0]["term"] == "man"
+        library.index(people="neutral")
+        assert client.post("/api/tag", files=man).json()["terms"][0]["term"] == "person"

@@ -16,6 +16,11 @@ from sightword.errors import ModelError, SightwordError, UsageError
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
+def means_default(path: str | os.PathLike[str] | None) -> bool:
+    """Of a model or a library. The word does, unless a file has that name."""
+    return path is None or (os.fspath(path) == "default" and not Path(path).exists())
+
+
 def data_folder() -> Path:
     """For what cannot be computed again, and so must never be in the cache."""
     home = os.environ.get("SIGHTWORD_HOME")

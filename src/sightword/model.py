@@ -22,7 +22,7 @@ from safetensors.numpy import load, save
 
 from sightword.arrays import Floats, quantise
 from sightword.errors import ModelError
-from sightword.files import replacing
+from sightword.files import means_default, replacing
 from sightword.naming.namer import NamingModel
 from sightword.visibility.scoring import VisibilityModel
 from sightword.vision import recipe
@@ -62,7 +62,7 @@ class Model:
     """A model folder. Each part is read when it is first used."""
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        self.folder = DEFAULT if folder is None else Path(folder)
+        self.folder = DEFAULT if means_default(folder) else Path(folder or "")
         if not (self.folder / "model.json").is_file():
             raise ModelError(f"{self.folder} is not a model folder: it has no model.json")
         with self._reading("model.json"):

@@ -98,6 +98,7 @@ class Tally:
     records: int = 0
     errors: int = 0
     without_text: int = 0
+    terms: int = 0
     messages: list[str] = field(default_factory=list)
     kept: set[str] = field(default_factory=set)
 
@@ -105,6 +106,7 @@ class Tally:
         for tags in results:
             self.records += 1
             self.without_text += not (tags.error or tags.caption or tags.context or tags.terms)
+            self.terms += len(tags.terms)
             self.kept.update(tags.kept)
             if tags.error:
                 self.errors += 1
@@ -115,5 +117,6 @@ class Tally:
         self.records += other.records
         self.errors += other.errors
         self.without_text += other.without_text
+        self.terms += other.terms
         self.messages += other.messages[: ERRORS_SHOWN - len(self.messages)]
         self.kept |= other.kept

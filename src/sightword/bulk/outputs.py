@@ -19,21 +19,14 @@ from sightword import files, storage
 from sightword.bulk.job import Job, Tally, differences
 from sightword.errors import InputError, SightwordError, UsageError
 from sightword.parallel import map_in_order
-from sightword.readers import is_table, read_file, without_suffix
-from sightword.readers.articles.files import PDF
-from sightword.readers.articles.files import SUFFIXES as ARTICLES
-from sightword.readers.folder import folders, suffix_of
-from sightword.readers.parquet import SUFFIX as PARQUET
+from sightword.readers import read_file, without_suffix
 from sightword.readers.reading import failure
-from sightword.readers.shards import is_shard
 from sightword.records import Tags
-from sightword.vision.formats import PICTURE_SUFFIXES
 from sightword.writers import EXTENSIONS, open_output, write
 
 FORMAT = 1
 # Readers of data sets pass over the names that start with "." or "_".
 _NOTES, _SETTINGS, _INCOMPLETE = ".sightword/", ".sightword/settings", "_incomplete/"
-_WALKED = {*PICTURE_SUFFIXES, *ARTICLES, PDF}
 # For small requests, which only wait.
 _REQUESTS = 16
 
@@ -63,43 +56,8 @@ class Plan:
     earlier: Tally = field(default_factory=Tally)
 
 
-def shards_among(
-    paths: Sequence[str], skipped: Counter[str], tables: bool
-) -> list[tuple[str, str]]:
-    """Each shard's path, and the end of it that is to name its output.
-
-    Parquet counts as a shard. Any other table does beside shards, or with `tables`.
-    """
-    found, others = [], []
-    for path in paths:
-        if storage.is_url(path) or not Path(path).is_dir():
-            is_wanted = is_table(path) or is_shard(path, if_damaged=True)
-            found += [(path, Path(storage.public(path)).name)] * is_wanted
-            others += [path] * (not is_wanted)
-            tables |= is_wanted and (
-                not is_table(path) or storage.public(path).lower().endswith(PARQUET)
-            )
-            continue
-        for folder in folders(path, skipped):
-            if folder.error:
-                others.append(folder.path)
-            for file in folder.files:
-                if is_shard(file, if_damaged=True):
-                    found.append((file, Path(file).relative_to(path).as_posix()))
-                    tables = True
-                else:
-                    skipped[suffix_of(file)] += 1
-    if found and tables and others:
-        raise UsageError(f"{others[0]} is not a shard that can be read, so -o must name one file")
-    if not found and PARQUET in skipped and skipped.keys().isdisjoint(_WALKED):
-        raise UsageError(
-            f"Parquet is read only when you name it, as in {Path(paths[0]) / '*.parquet'}"
-        )
-    return found if tables else []
-
-
 def plan(folder: str, job: Job, shards: Sequence[tuple[str, str]]) -> Plan:
-    """What is left to do of `shards`, which are as `shards_among` gives them.
+    """What is left to do of `shards`, which are as `inputs.shards_among` gives them.
 
     Raises:
         UsageError: the folder holds anything but this job's results.

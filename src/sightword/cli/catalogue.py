@@ -59,4 +59,5 @@ def catalogue(
                 )
             with replacing_folder(output, PATTERNS, TABLE) as draft:
                 write_catalogue(draft, entries, examples)
-        say(f"Wrote {output / TABLE} and {output / PAGE}. Concepts: {len(entries):,}")
+        rule = f" (those surely seen, and named, in {LEAST_LISTED} photos)" * bool(inputs)
+        say(f"Wrote {output / TABLE} and {output / PAGE}. Concepts: {len(entries):,}{rule}")

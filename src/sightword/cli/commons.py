@@ -53,7 +53,7 @@ def commons(
         raise UsageError("--kind needs the pixels, and so cannot go with --use text")
     if output.suffix.lower() != ".csv":
         raise UsageError(f"{output}: the sheet's name must end in .csv")
-    if library and not library.exists():
+    if library and not Library(library).path.exists():
         raise UsageError(f"there is no library at {library}")
     skipped: Counter[str] = Counter()
     figures, given = read(*inputs, skipped=skipped), checked_licence(licence) if licence else None

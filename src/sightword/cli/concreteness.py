@@ -1,4 +1,5 @@
 import io
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -36,6 +37,8 @@ def concreteness(
 
     if not words and sys.stdin.isatty():
         raise UsageError("give some words, or one a line on standard input")
+    if file := next((word for word in words or () if "." in word and os.path.isfile(word)), None):  # noqa: PTH113 (never raises)
+        raise UsageError(f"{file} is a file. To rate its lines: sightword concreteness < {file}")
     if output:
         out.check_destination(output, [Path("/dev/stdin")] * (not words))
     write, rater = WRITERS[out.choose_format(output_format, output)], Rater(model)

@@ -24,7 +24,8 @@ def fit(
         typer.Option(metavar="FILE", help="Learn concreteness from this table of ratings."),
     ] = None,
     library: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Learn from this library's corrections.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Learn from the corrections in this, or 'default'."),
     ] = None,
     from_scratch: Annotated[
         bool, typer.Option("--from-scratch", help="Learn anew, and not on top of the model.")

@@ -70,13 +70,15 @@ class Run:
             )
         if "naming" in wanted:
             parts = [self.session.read(given)] if task == "naming" else []
-            self.naming(reduce(add, parts + ([] if named is None else [named])), allow)
+            own = corrections.new_names(lessons, base.lexicon, base.english)
+            self.naming(reduce(add, parts + ([] if named is None else [named])), allow, own)
         if "visibility" in wanted:
             self.visibility(given if task == "visibility" else Input(()), reviewed, classifier)
 
-    def naming(self, labelled: Labelled, allow: Iterable[str]) -> None:
+    def naming(self, labelled: Labelled, allow: Iterable[str], own: dict[str, str]) -> None:
+        """`own` are the names from the user's corrections, with their spellings."""
         base = self.base
-        allowed = {base.english.singular(word.lower()) for word in allow}
+        allowed = {base.english.singular(word.lower()) for word in allow} | own.keys()
         learner = fitting.Learner(
             base.naming, base.english, np.random.default_rng(self.seed), allowed
         )
@@ -93,7 +95,8 @@ class Run:
             say(f"Words for people that were not learned (see --allow): {some(withheld)}")
         if not records:
             say("There are no held-out figures, since no row has a picture.")
-        self.parts["naming"] = fitted.model
+        spellings = {word: own[word] for word in learned if word in own}
+        self.parts["naming"] = corrections.as_spelled(fitted.model, spellings)
         self.sections[card.NAMING] = card.naming_section(
             self.training, self.seed, len(labelled), len(learned), records
         )

@@ -73,6 +73,7 @@ def index(
         say(error)
     names = ("added", "changed", "moved", "unchanged", "renamed", "forgotten", "failed")
     counts = ", ".join(f"{count:,} {name}" for name in names if (count := getattr(report, name)))
+    counts = counts.replace("renamed", "given new terms")
     say(f"{'A real run would have' if dry_run else 'Indexed'}: {counts or 'no pictures'}.")
     out.say_skipped(report.skipped)
     say(f"Pictures in {opened.path}: {total:,}")
@@ -101,7 +102,7 @@ def find(
         bool, typer.Option("-0", "--null", help="End each path with NUL, for xargs -0.")
     ] = False,
     output_format: Annotated[
-        Format | None, typer.Option("--format", help="Whole records, in place of paths.")
+        Format | None, typer.Option("--format", help="Whole records. Without a query, all.")
     ] = None,
     library: LibraryFile = None,
 ) -> None:
@@ -119,9 +120,11 @@ def find(
     out.prepare_stdout()
     with Library(library) as opened, out.opened(None) as stream:
         query = " ".join(words or ())
-        matches = opened.find(query, kind=kind, like=like, min_score=min_score, by_look=by_look)[
-            :limit
-        ]
+        if output_format and not (query or kind or like):
+            matches = opened.everything(min_score)[:limit]
+        else:
+            found = opened.find(query, kind=kind, like=like, min_score=min_score, by_look=by_look)
+            matches = found[:limit]
         if output_format:
             write_records(matches, stream, out.choose_format(output_format, None), Layout())
         else:

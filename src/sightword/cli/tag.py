@@ -68,7 +68,8 @@ def tag(
     check_options(top, min_score, use, people)
     check_device(device)
     from sightword.bulk.job import Job
-    from sightword.cli.tagging import Run, Where
+    from sightword.cli.tagging import Run
+    from sightword.cli.where import Where
     from sightword.readers.columns import Columns
 
     kept = tuple(dict.fromkeys(name.strip() for names in keep or () for name in names.split(",")))

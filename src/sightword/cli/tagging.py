@@ -1,11 +1,9 @@
 """The work of `tag`: to one stream or to a folder of outputs, here or on Ray."""
 
-import os
 import sys
 import threading
 import time
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import TextIO
@@ -15,47 +13,17 @@ from sightword.bulk import forking, outputs
 from sightword.bulk.job import Job, Tally
 from sightword.bulk.workers import Workers
 from sightword.cli import output as out
+from sightword.cli.where import Where
 from sightword.cli.wiki import say_failures
 from sightword.errors import UsageError
 from sightword.extras import require
-from sightword.options import ERRORS_SHOWN, Format
+from sightword.options import ERRORS_SHOWN
 from sightword.progress import say
 from sightword.readers.reading import opened
 from sightword.records import Tags
 from sightword.writers import write
 
 Wikis = tuple[str, str, str | None]
-
-
-class Where:
-    """The inputs and the output, checked. `shards` is empty unless the output is a folder."""
-
-    def __init__(
-        self, inputs: Sequence[str], output: str | None, asked: Format | None, used: Sequence[Path]
-    ) -> None:
-        self.paths, self.output = readers.existing(inputs), output
-        self.skipped: Counter[str] = Counter()
-        self.shards: list[tuple[str, str]] = []
-        name = None if output is None else Path(storage.public(output))
-        if output and name and (output.endswith(os.sep) or name.is_dir() or not name.suffix):
-            skipped: Counter[str] = Counter()
-            if not name.exists() or name.is_dir():  # and not a device, such as /dev/stdout
-                self.shards = outputs.shards_among(self.paths, skipped, output.endswith(os.sep))
-            self.skipped += skipped if self.shards else Counter()
-        if self.shards:
-            if (
-                name
-                and name.is_dir()
-                and any(map(name.samefile, filter(os.path.isdir, self.paths)))
-            ):
-                raise UsageError(f"{output} is an input, and cannot be the output too")
-        elif name and not storage.is_url(output or ""):
-            out.check_destination(name, [*self.paths, *used])
-        elif output:
-            storage.check(output)
-            if storage.public(output) in map(storage.public, self.paths):
-                raise UsageError(f"{name} is an input, and would be overwritten")
-        self.format = out.choose_format(asked, Path() if self.shards else name)
 
 
 class Run:
@@ -78,6 +46,8 @@ class Run:
         out.say_skipped(self._where.skipped)
         if self._job.use == "text" and tally.without_text:
             say(f"Records without text, and so without terms: {tally.without_text:,}")
+        if self._job.vocabulary and tally.records > tally.errors and not tally.terms:
+            say(f"No term of {self._job.vocabulary} was found. It must have one term a line.")
         for column in self._job.columns.keep if tally.records > tally.errors else ():
             if column not in tally.kept:
                 say(f"No record has the column {column!r} to keep.")

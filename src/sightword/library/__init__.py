@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self, TypeAlias
 
 from sightword.arrays import Floats
 from sightword.errors import LibraryError, UsageError
-from sightword.files import data_folder
+from sightword.files import data_folder, means_default
 from sightword.library import embeddings
 from sightword.library.browsing import Browser
 from sightword.library.corrections import Corrections
@@ -41,7 +41,7 @@ class Library:
 
     Args:
         path: its file, which `index` and `write` make if it is missing. By default one in the
-            platform's folder for data, or in `$SIGHTWORD_HOME`.
+            platform's folder for data, or in `$SIGHTWORD_HOME`; "default" names that too.
 
     Raises:
         UsageError: a path is missing, or an argument is out of range.
@@ -49,7 +49,7 @@ class Library:
     """
 
     def __init__(self, path: AnyPath | None = None) -> None:
-        self.path = data_folder() / "library.sqlite" if path is None else Path(path)
+        self.path = data_folder() / "library.sqlite" if means_default(path) else Path(path or "")
         self._database = Database(self.path)
         self._shipped = Model()
         self.entries = Entries(self._database, Forms(self._shipped))
@@ -115,11 +115,11 @@ class Library:
         with self._database.errors():
             return self.entries.shown(self.entries.get(self._number(picture)), min_score)
 
-    def everything(self) -> Matches:
+    def everything(self, min_score: float = MIN_SCORE) -> Matches:
         """All its pictures, the last added first."""
         self._require()
         with self._database.errors():
-            return self._search.everything()
+            return replace(self._search.everything(), _min_score=min_score)
 
     def accept(self, pictures: Pictures, term: str) -> int | None:
         """Make a term certain for some pictures, or give them a new one.

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sightword import __version__
 from sightword.errors import InputError, ModelError
+from sightword.files import means_default
 from sightword.keywords.sidecars import is_sidecar
 from sightword.library import indexing
 from sightword.library.choosing import Chooser
@@ -32,7 +33,6 @@ from sightword.words.titles import stored_titles
 from sightword.words.wordlist import keyword_paths
 
 Inputs = Sequence[str | os.PathLike[str]]
-SHIPPED = "default"
 
 
 class Run:
@@ -52,8 +52,7 @@ class Run:
     ) -> Indexed:
         check_choice("people", people, People)
         pictures = read(*inputs, skipped=self._report.skipped)
-        is_shipped = model is None or (model == SHIPPED and not Path(SHIPPED).exists())
-        folder = None if is_shipped else str(Model(model).folder.resolve())
+        folder = None if means_default(model) else str(Model(model).folder.resolve())
         with self._database.alone(), ExitStack() as stack:
             self._journal.settle()
             if dry_run:
@@ -102,7 +101,7 @@ class Run:
             return Model(self._database.setting("model"))
         except ModelError as error:
             raise ModelError(
-                f"{error}. The library was indexed with it; `sightword index --model {SHIPPED}` "
+                f"{error}. The library was indexed with it; `sightword index --model default` "
                 "goes back to the shipped model."
             ) from error
 

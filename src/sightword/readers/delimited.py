@@ -16,6 +16,8 @@ SEPARATORS = ",\t;|"
 # A title or notes may stand above the header.
 HEADER_WITHIN = 50
 
+_USUAL = "an 'image' or 'caption' column (`tag` also takes --image-column and --caption-column)"
+
 Lines = Iterator[tuple[int, str]]
 
 
@@ -29,7 +31,7 @@ def read_delimited(path: str, reading: Reading) -> Iterator[Picture]:
         return set(named) <= set(names) if named else usual
 
     wanted = " and ".join(f"a column {name!r}" for name in named)
-    for number, row in read_rows(path, is_header, wanted or "an 'image' or 'caption' column"):
+    for number, row in read_rows(path, is_header, wanted or _USUAL):
         if isinstance(row, InputError):
             yield rows.bad_row(path, f"line {number}", row)
         else:

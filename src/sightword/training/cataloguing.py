@@ -62,7 +62,13 @@ def of_pictures(
         entries = catalogue(
             lexicon, seen, scores | {BY_SVM: nested_choices(seen, folds[wanted], random)}
         )
-    return entries
+    # With one name there is nothing to choose, and a few photos would not teach that.
+    return [
+        replace(entry, accuracy=dict.fromkeys(entry.accuracy, entry.accuracy[MOST_FREQUENT]))
+        if len(entry.names) == 1
+        else entry
+        for entry in entries
+    ]
 
 
 def of_model(knowledge: Knowledge, random: np.random.Generator) -> list[Entry]:

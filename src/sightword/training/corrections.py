@@ -1,6 +1,6 @@
 """Turns a library's decisions into labels. A term that nobody reviewed teaches nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -41,14 +41,44 @@ def naming_labels(lessons: Sequence[Lesson], model: NamingModel, english: Englis
     return Labelled(rows, vectors, np.arange(len(rows)))
 
 
-def _corrected(lesson: Lesson, own: dict[str, float], lexicon: Lexicon, english: English) -> Labels:
-    def word(term: str) -> str:
-        return (
-            term.lower() if term.lower() in lexicon.name_index else english.singular(term.lower())
-        )
+def new_names(lessons: Sequence[Lesson], lexicon: Lexicon, english: English) -> dict[str, str]:
+    """What the user calls things that are no people, each with its spelling: "Rex" for a dog."""
+    people = {lexicon.sense("person"), lexicon.sense("people")}
+    return {
+        _word(decision.term, lexicon, english): decision.term
+        for lesson in lessons
+        for decision in lesson.decisions
+        if decision.replaces in lexicon.name_index
+        and people.isdisjoint(lexicon.lineage(lexicon.sense(decision.replaces or "")))
+    }
 
+
+def as_spelled(model: NamingModel, spellings: Mapping[str, str]) -> NamingModel:
+    """Training knows new words in lower case."""
+    knowledge = model.method.knowledge
+    old, spelled = knowledge.lexicon, lambda word: spellings.get(word, word)
+    lexicon = replace(
+        old,
+        names=list(map(spelled, old.names)),
+        vague=list(map(spelled, old.vague)),
+        neutral={word: other for word, other in old.neutral.items() if word not in spellings},
+    )
+    method = replace(model.method, knowledge=replace(knowledge, lexicon=lexicon))
+    return replace(model, method=method)
+
+
+def _word(term: str, lexicon: Lexicon, english: English) -> str:
+    known = (word for word in (term.lower(), term) if word in lexicon.name_index)
+    return next(known, english.singular(term.lower()))
+
+
+def _corrected(lesson: Lesson, own: dict[str, float], lexicon: Lexicon, english: English) -> Labels:
     accepted, refused = (
-        [word(decision.term) for decision in lesson.decisions if decision.visible is mark]
+        [
+            _word(decision.term, lexicon, english)
+            for decision in lesson.decisions
+            if decision.visible is mark
+        ]
         for mark in (True, False)
     )
     # What is no dog is no puppy either.

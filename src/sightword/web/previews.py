@@ -1,6 +1,7 @@
 """Small JPEGs of the library's pictures, made once and kept in the cache."""
 
 import hashlib
+import os
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,7 @@ from fastapi import HTTPException
 from sightword.errors import InputError, UsageError
 from sightword.files import cache_folder, replacing
 from sightword.library.entries import Entry
+from sightword.library.places import place_of
 from sightword.parallel import cores
 from sightword.readers import read
 from sightword.records import ImageSource, Picture
@@ -38,10 +40,17 @@ def preview(entry: Entry, size: Size) -> bytes:
 
 
 def _image(entry: Entry) -> "ImageSource | None":
-    """A figure in a PDF or a package has no file of its own."""
+    """One in a PDF, a package or a shard has no file of its own."""
     place = entry.place
-    if place.file or not entry.record.get("figure"):
+    if place.file or not entry.tags.kind:
         return place.file
     source = Path(place.source)
     article = next((path for path in (source, *source.parents) if path.is_file()), source)
-    return next((figure.image for figure in read(article) if figure.id == place.id), None)
+    return next(
+        (
+            figure.image
+            for figure in read(article)
+            if not figure.error and place_of(figure, os.path.realpath) == place
+        ),
+        None,
+    )

@@ -5,7 +5,7 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,7 +16,7 @@ from fastapi import Path as InPath
 from sightword.library import Library
 from sightword.library.entries import Entry
 from sightword.library.search import Matches
-from sightword.options import MIN_SCORE, Kind
+from sightword.options import MIN_SCORE, Kind, People
 from sightword.parallel import cores
 from sightword.records import Picture, Tags
 from sightword.tagger import Tagger
@@ -50,16 +50,18 @@ class Service:
 
     def __post_init__(self) -> None:
         self._workers = ThreadPoolExecutor(cores(), "sightword")
-        self._taggers = lru_cache(16)(lambda **options: self._tagger.with_options(**options))
+        self._taggers = lru_cache(16)(self._with_options)
+        self._first = lru_cache(1)(partial(Tagger, cache=False))
 
-    @cached_property
-    def _tagger(self) -> Tagger:
-        return Tagger(self.model or self.library.model, people=self.library.people, cache=False)
+    def _with_options(self, model: Path | str | None, people: People, **options: Any) -> Tagger:
+        return self._first(model, people=people).with_options(**options)
 
     async def tag(self, picture: Picture, **options: Any) -> Tags:
         """What several clients send at once is encoded together, as the command would."""
         result: Future[Tags] = Future()
-        self._waiting.append((self._taggers(**options), picture, result))
+        # An `index` may have given the library another model meanwhile.
+        tagger = self._taggers(self.model or self.library.model, self.library.people, **options)
+        self._waiting.append((tagger, picture, result))
         self._workers.submit(self._tag_waiting)
         return await asyncio.wrap_future(result)
 

@@ -94,14 +94,15 @@ class Sheet:
                     raise InputError("its image was not found")
                 if figure.has_more_images:
                     raise InputError("it is several image files, each with only some panels")
-                if figure.doi and figure.label and (figure.doi, figure.label) in self._seen:
+                mark = (figure.doi, figure.label or str(figure.id).rpartition("#")[2])
+                if figure.doi and mark in self._seen:
                     raise InputError("it is in the sheet already, from another file")
                 if not (figure.authors or self.author):
                     raise InputError("its author is unknown; --author states one")
             except InputError as error:
                 self.leave_out(LeftOut(str(figure.id), str(error), bool(figure.error)))
                 continue
-            self._seen.add((figure.doi, figure.label))
+            self._seen.add(mark)
             credit = figure.credit or credit_in(" ".join(figure.captions))
             self._waiting.append(_Free(*_kept(figure.image, scratch / str(number)), rights, credit))
             yield figure

@@ -32,10 +32,13 @@ const DONE = { accept: "Accepted", reject: "Rejected", rename: "Renamed", mark: 
 export async function correct(correction) {
   if (correction.action === "rename" && !(correction.to = await askName(correction.term))) return false;
   const { correction: number } = await (await call("corrections", correction)).json();
-  if (number) made.push(number);
-  remember();
   const renamed = correction.to ? ` to “${correction.to}”` : "";
-  notify(number ? `${DONE[correction.action]} “${correction.term}”${renamed}` : "Nothing changed", Boolean(number));
+  const marks = correction.action === "mark" ? ["visible", "keyword"].filter((name) => name in correction) : [];
+  const marked = marks.map((name) => ` as ${correction[name] ? "" : "not "}${name}`).join(" and");
+  const text = `${DONE[correction.action]} “${correction.term}”${renamed}${marked}`;
+  if (number) made.push({ number, text });
+  remember();
+  notify(number ? text : "Nothing changed", Boolean(number));
   return true;
 }
 
@@ -43,10 +46,10 @@ export function onUndo(after) {
   const undo = () =>
     inTurn(async () => {
       if (!made.length) return notify("Nothing to undo");
-      const { pictures } = await (await call("corrections/undo", { correction: made.at(-1) })).json();
-      made.pop();
+      const { pictures } = await (await call("corrections/undo", { correction: made.at(-1).number })).json();
+      const { text } = made.pop();
       remember();
-      notify("Undone", made.length > 0);
+      notify(`Undone: ${text}${pictures.length > 1 ? ` in ${pictures.length} pictures` : ""}`, made.length > 0);
       await after(pictures);
     });
   $("#undo").onclick = undo;

@@ -32,7 +32,8 @@ async function tag() {
   try {
     const record = await (await fetch("/api/tag", { method: "POST", body })).json();
     const kind = record.kind ? `A ${record.kind}.` : "";
-    if (own === latest) say(record.error ?? record.detail ?? (record.terms.length ? kind : `${kind} No term is sure enough.`), record.terms);
+    const hint = body.get("caption") && !record.concreteness ? " Only English text is read." : "";
+    if (own === latest) say(record.error ?? record.detail ?? (record.terms.length ? kind : `${kind} No term is sure enough.${hint}`), record.terms);
   } catch (error) {
     say(error.message);
   }
