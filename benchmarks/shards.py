@@ -1,8 +1,9 @@
-"""Times shards beside a folder, and Ray beside one process: python benchmarks/shards.py"""
+"""Times shards and Ray, and measures memory: python benchmarks/shards.py [PART]"""
 
 import io
 import re
 import subprocess
+import sys
 import tarfile
 import tempfile
 from pathlib import Path
@@ -39,28 +40,35 @@ def write_table(path, photos):
     pq.write_table(pa.table({"jpg": content}), path, row_group_size=len(photos))
 
 
-def main():
+def rates(scratch, photos):
+    shards = write_shards(scratch / "shards", photos, SHARDS)
+    write_table(scratch / "a.parquet", photos)
+    for label, call in (
+        ("A folder", [photos[0].parent]),
+        ("Shards", [shards, "-o", scratch / "plain"]),
+        ("Parquet", [scratch / "a.parquet"]),
+    ):
+        seconds, peak = process("tag", *call)
+        print(f"{label}: {COUNT / seconds:.1f}/s in {peak:.0f} MB", flush=True)
+    plain = own_rate("tag", shards, "-o", scratch / "again")
+    spread = own_rate("tag", shards, "-o", scratch / "ray", "--ray")
+    print(f"One process {plain}/s, Ray {spread}/s, {spread / plain:.0%}", flush=True)
+
+
+def memory(scratch, photos):
+    for shards, each in ((2, 150), (20, 150), (2, 1500)):
+        label = f"{shards} shards of {each}"
+        folder = write_shards(scratch / label, (photos * 3)[: shards * each], shards)
+        print(f"{label}: {process('tag', folder, '-o', scratch / f'out {label}')[1]:.0f} MB")
+
+
+def main(*names):
     with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        make_photos(scratch / "photos", (256, 192), COUNT, 3.0)
-        photos = sorted((scratch / "photos").iterdir())
-        shards = write_shards(scratch / "shards", photos, SHARDS)
-        write_table(scratch / "a.parquet", photos)
-        for label, call in (
-            ("A folder", [scratch / "photos"]),
-            ("Shards", [shards, "-o", scratch / "plain"]),
-            ("Parquet", [scratch / "a.parquet"]),
-        ):
-            seconds, memory = process("tag", *call)
-            print(f"{label}: {COUNT / seconds:.1f}/s in {memory:.0f} MB", flush=True)
-        plain = own_rate("tag", shards, "-o", scratch / "again")
-        spread = own_rate("tag", shards, "-o", scratch / "ray", "--ray")
-        print(f"One process {plain}/s, Ray {spread}/s, {spread / plain:.0%}", flush=True)
-        for label, count in (("shards", 10 * SHARDS), ("samples a shard", SHARDS)):
-            large = write_shards(scratch / f"in {label}", photos * 10, count)
-            seconds, memory = process("tag", large, "-o", scratch / f"out {label}")
-            print(f"Ten times the {label}: {10 * COUNT / seconds:.1f}/s in {memory:.0f} MB")
+        photos = sorted(make_photos(Path(name) / "photos", (256, 192), COUNT, 3.0).iterdir())
+        for part in (rates, memory):
+            if part.__name__ in names or not names:
+                part(Path(name), photos)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -88,7 +88,8 @@ class Picture:
 
     @property
     def path(self) -> str | None:
-        return os.fspath(self.image) if isinstance(self.image, str | os.PathLike) else None
+        image = self.image
+        return os.fspath(image) if image is not None and isinstance(image, _PATHS) else None
 
     @property
     def image_name(self) -> str | None:
@@ -275,5 +276,6 @@ def kept_name(column: str) -> str:
     return f"input_{column}" if column in _RESULTS else column
 
 
+_PATHS = (str, os.PathLike)
 _ALWAYS = {"id", "caption", "context", "kind", "error", "terms"}
 _RESULTS = _ALWAYS | {"image", "box", "concreteness", "confirmed", "categories"}

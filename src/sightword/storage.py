@@ -20,7 +20,7 @@ MAX_EXPANSION = 1_000_000
 
 
 def is_url(path: str) -> bool:
-    return re.match(r"[a-z][a-z0-9+]+://", path) is not None
+    return "://" in path and re.match(r"[a-z][a-z0-9+]+://", path) is not None
 
 
 def expand(pattern: str) -> list[str]:

@@ -25,6 +25,7 @@ from sightword.words.wordlist import keyword_paths, main_terms
 
 # A batch ends when the encoder's is full, or at so many records or characters of text.
 BATCH_RECORDS, BATCH_CHARACTERS = 512, 150_000
+_IMAGES = (str, bytes, os.PathLike, Image.Image, np.ndarray)
 
 
 @dataclass(slots=True)
@@ -130,9 +131,7 @@ class Tagger:
 
     def _accept(self, source: "Picture | ImageSource") -> _Job:
         picture = source if isinstance(source, Picture) else Picture(source)
-        if not isinstance(
-            picture.image, str | bytes | os.PathLike | Image.Image | np.ndarray | None
-        ):
+        if picture.image is not None and not isinstance(picture.image, _IMAGES):
             kind = type(picture.image).__name__
             raise UsageError(f"a picture is a path, bytes, a PIL image or an array, not a {kind}")
         if self._use != "pixels":

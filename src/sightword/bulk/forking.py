@@ -5,7 +5,6 @@ import os
 import signal
 import sys
 import threading
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -15,8 +14,8 @@ from sightword.bulk.outputs import Outcome, Shard
 from sightword.bulk.workers import Sizes, Submit, Workers, load, needs_encoder
 from sightword.errors import SightwordError
 from sightword.parallel import cores, use_threads
-from sightword.readers.reading import Part, opened
-from sightword.records import Picture, Tags
+from sightword.readers.reading import Part
+from sightword.records import Picture
 
 # More would only wait for the process that reads and writes.
 MOST = 8
@@ -84,20 +83,18 @@ class _Pool(Workers):
                 child.terminate()
             raise
 
-    def tag_all(self, parts: Iterable[Part], skipped: Counter[str]) -> Iterator[Tags]:
-        """From the first picture on, this process does it: threads share one encoder."""
-        remaining, first_picture = iter(parts), list[Part]()
+    def share(self, parts: Iterator[Part]) -> tuple[Iterable[Part], Iterable[Part]]:
+        """From the first picture on, the caller does it: its threads share one encoder."""
+        first_picture: list[Part] = []
 
         def texts() -> Iterator[Part]:
-            for part in remaining:
+            for part in parts:
                 if needs_encoder(part, self.job):
                     first_picture.append(part)
                     return
                 yield part
 
-        yield from super().tag_all(texts(), skipped)
-        rest = opened(chain(first_picture, remaining), self.job.reading(skipped))
-        yield from self.job.tagger().tag_all(rest)
+        return texts(), chain(first_picture, parts)
 
 
 def _prepare() -> None:

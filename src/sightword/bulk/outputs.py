@@ -73,10 +73,12 @@ def plan(folder: str, job: Job, shards: Sequence[tuple[str, str]]) -> Plan:
     prints = dict(zip(known, map_in_order(_fingerprint, known, _REQUESTS), strict=True))
     for shard in named:
         receipt = receipts.get(shard.name)
-        if receipt and receipt["fingerprint"] == prints[shard.path]:
+        is_own = receipt and receipt["source"] == _source(shard.path)
+        is_out_of_reach = is_own and prints[shard.path] is None
+        if receipt and (receipt["fingerprint"] == prints[shard.path] or is_out_of_reach):
             found.done += 1
             found.earlier.add(Tally(receipt["records"], receipt["errors"]))
-        elif receipt and receipt["source"] != _source(shard.path):
+        elif receipt and not is_own:
             raise UsageError(
                 f"{storage.public(storage.joined(folder, shard.name))} is the output of "
                 f"{receipt['source']}, and not of {storage.public(shard.path)}. Name another folder"

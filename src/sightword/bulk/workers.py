@@ -1,18 +1,21 @@
 """Cuts a run into tasks for other processes, and puts their results together again."""
 
+import io
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, as_completed
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from sightword import progress
-from sightword.bulk.job import Job
+from sightword.bulk.job import Job, Tally
 from sightword.bulk.outputs import Outcome, Shard, tag_shard
 from sightword.parallel import in_order
 from sightword.readers.reading import Part, Unread, opened
 from sightword.records import Picture, Tags
 from sightword.storage import public
+from sightword.writers import write
 
 # Takes a function and its arguments.
 Submit = Callable[..., Future[Any]]
@@ -59,14 +62,28 @@ class Workers:
                 shard = futures[future]
                 yield Outcome(shard, failure=f"{public(shard.path)}: its worker died at every try")
 
+    def share(self, parts: Iterator[Part]) -> tuple[Iterable[Part], Iterable[Part] | None]:
+        """The parts that are for the workers, and any that the caller is to tag after those."""
+        return parts, None
+
     def tag_all(self, parts: Iterable[Part], skipped: Counter[str]) -> Iterator[Tags]:
-        """In order."""
+        return chain.from_iterable(self._in_order(_tag_parts, parts, skipped))
+
+    def as_json_lines(
+        self, parts: Iterable[Part], skipped: Counter[str]
+    ) -> Iterator[tuple[str, Tally]]:
+        """Text is many times cheaper to send than the records are."""
+        return self._in_order(_write_parts, parts, skipped)
+
+    def _in_order(
+        self, work: Callable[..., Any], parts: Iterable[Part], skipped: Counter[str]
+    ) -> Iterator[Any]:
         submit = self.submitter(None)
-        futures = (submit(_quietly, _tag_parts, self.job, some) for some in self._tasks(parts))
+        futures = (submit(_quietly, work, self.job, some) for some in self._tasks(parts))
         for answer in in_order(futures, lambda: 3 * max(self.cores(), 1)):
-            results, passed_over = self._heard(*answer)
+            result, passed_over = self._heard(*answer)
             skipped.update(passed_over)
-            yield from results
+            yield result
 
     def _heard(self, result: Any, messages: list[str]) -> Any:
         for message in messages:
@@ -113,3 +130,9 @@ def _tag_parts(job: Job, parts: list[Part]) -> tuple[list[Tags], Counter[str]]:
     records = [part for part in parts if isinstance(part, Picture)]  # a list is taken whole
     pictures = records if len(records) == len(parts) else opened(parts, reading)
     return list(job.tagger().tag_all(pictures)), reading.skipped
+
+
+def _write_parts(job: Job, parts: list[Part]) -> tuple[tuple[str, Tally], Counter[str]]:
+    (results, skipped), tally, lines = _tag_parts(job, parts), Tally(), io.StringIO()
+    write(tally.counting(results), lines, "jsonl", job.layout(()))
+    return (lines.getvalue(), tally), skipped

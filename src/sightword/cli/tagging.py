@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext, redirect_stdout
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
@@ -80,10 +81,17 @@ class Run:
         ):
             if bar.is_drawn:
                 _count_in_background(where.paths, bar)
-            if workers:
-                results = workers.tag_all(parts, where.skipped)
-            else:
-                results = job.tagger().tag_all(opened(parts, reading))
+            theirs, ours = workers.share(parts) if workers else ((), parts)
+            results: Iterable[Tags] = ()
+            if workers and job.format == "jsonl" and not wikis:
+                for lines, tally in workers.as_json_lines(theirs, where.skipped):
+                    self._add(tally, show_errors=not stream.isatty())
+                    bar.advance(tally.records)
+                    stream.write(lines)
+            elif workers:
+                results = workers.tag_all(theirs, where.skipped)
+            if ours is not None:
+                results = chain(results, job.tagger().tag_all(opened(ours, reading)))
             results = categoriser.categorise(results) if categoriser else results
             layout = job.layout(where.paths, categorised=bool(wikis))
             write(self._shown(results, bar, stream), stream, job.format, layout)
@@ -94,6 +102,12 @@ class Run:
         if self._tally.errors:
             say(f"{self._tally.errors:,} of {self._tally.records:,} records have an error.")
         return not say_failures(categoriser)
+
+    def _add(self, tally: Tally, show_errors: bool) -> None:
+        shown = len(self._tally.messages)
+        self._tally.add(tally)
+        for message in self._tally.messages[shown:] if show_errors else ():
+            say(message)
 
     def _shown(self, results: Iterable[Tags], bar: progress.Bar, stream: TextIO) -> Iterator[Tags]:
         is_terminal = stream.isatty()
@@ -125,10 +139,9 @@ class Run:
                         outputs.tag_shard(folder, job, s, bar.advance) for s in plan.missing
                     )
                 for count, outcome in enumerate(outcomes, 1):
-                    shown = len(tally.messages)
-                    tally.add(outcome.tally)
-                    for message in filter(None, (*tally.messages[shown:], outcome.failure)):
-                        say(message)
+                    self._add(outcome.tally, show_errors=True)
+                    if outcome.failure:
+                        say(outcome.failure)
                     self._where.skipped += outcome.skipped
                     failed += bool(outcome.failure)
                     bar.advance(outcome.tally.records if workers else 0)
@@ -136,11 +149,10 @@ class Run:
                 seconds = time.monotonic() - start
         outputs.finish(folder, job, plan.missing)
         earlier = f" ({plan.earlier.records:,} records, {plan.earlier.errors:,} with an error)"
+        advice = " Run again once they are whole." * bool(failed)
         say(
             f"Shards: {len(plan.missing) - failed:,} done now, {plan.done:,} done before"
-            f"{earlier * bool(plan.done)}, {failed:,} failed."
-            + " Run again once they are whole."
-            * bool(failed)
+            f"{earlier * bool(plan.done)}, {failed:,} failed.{advice}"
         )
         if seconds:
             say(

@@ -59,12 +59,15 @@ def to_picture(
 
     `known` has the fields that the format itself gives, in place of the row's.
     """
-    if not isinstance(row, Mapping):
+    if not isinstance(row, dict):
         return bad_row(table, place, 'a row must be an object, such as {"image": "dog.jpg"}')
     cells = {folded(name): value for name, value in row.items()}
-    renamed = {field: cells.get(name) for field, name in columns.renamed.items()}
-    fields = {k: v for k, v in (cells | renamed | dict(known or {})).items() if v not in (None, "")}
-    row_id, kept = str(fields["id"]) if "id" in fields else None, columns.kept(cells)
+    kept = columns.kept(cells) if columns.keep else {}
+    if known or columns.renamed:
+        cells |= {field: cells.get(name) for field, name in columns.renamed.items()}
+        cells |= known or {}
+    fields = {name: value for name, value in cells.items() if value not in (None, "")}
+    row_id = str(fields["id"]) if "id" in fields else None
     try:
         return Picture(
             _image(table, fields.get("image")),
@@ -101,12 +104,11 @@ def _image(table: str, image: object) -> str | bytes | None:
 
 def _texts(fields: Mapping[str, Any], name: str) -> str | list[str] | None:
     value = fields.get(name)
-    if isinstance(value, list):
-        value = [text for text in value if text is not None]
-    texts = value if isinstance(value, list) else [value]
-    if value is not None and not all(isinstance(text, str) for text in texts):
+    if value is None or isinstance(value, str):
+        return value
+    if not isinstance(value, list) or not all(isinstance(text, str | None) for text in value):
         raise InputError(f"{name} must be a text or a list of texts")
-    return value
+    return [text for text in value if text is not None]
 
 
 def _candidates(fields: Mapping[str, Any]) -> list[str] | None:

@@ -59,7 +59,7 @@ class Found:
 
 def choose(terms: Sequence[Found]) -> None:
     """Lower the scores of all but one term for each thing."""
-    rivals = [term for term in terms if term.score >= CONTENDING]
+    rivals = [term for term in terms if term.visible >= CONTENDING or term.keyword >= CONTENDING]
     if len(rivals) < 2:
         return
     broader = {above for term in rivals if term.is_head for above in term.ancestors} - {NONE}
