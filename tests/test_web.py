@@ -25,7 +25,11 @@ def indexed(tmp_path_factory):
         shutil.copy(photo, folder)
     Image.open(CAT).rotate(8).save(folder / f"{HOSTILE}.png")
     write_pdf(folder / "a.pdf", box(50, 50, 200, 100) + text(50, 170, "Figure 1. A red flag.", 8))
-    row = {"id": "crab", "caption": f"Two crabs {HOSTILE} in mud", "context": ["Crabs are shy."]}
+    row = {
+        "id": "crab",
+        "caption": f"Two crabs {HOSTILE} in mud",
+        "context": ["Crabs are in the sea."],
+    }
     with Library(folder / "library.sqlite") as library:
         library.index(folder, write_rows(folder / "rows.jsonl", [row]))
         yield library
