@@ -24,7 +24,9 @@ def naming(folder, path, measure):
     lexicon = model.naming.method.knowledge.lexicon
     pictures = [picture for picture in read(path) if picture.labels.get("nouns")]
     labelled = read_labelled(pictures, model.english, lexicon)
-    results = Tagger(folder, top=8, min_score=0).tag_all(row.picture for row in labelled.rows)
+    results = Tagger(folder, top=8, min_score=0, use="pixels").tag_all(
+        row.picture for row in labelled.rows
+    )
     given = [[(term.term, term.visible) for term in tags.terms] for tags in results]
     proposed = terms_of_method(model.naming.method, labelled.examples(lexicon))
     figures = {
@@ -40,7 +42,7 @@ def specifics(folder, path):
     lexicon = Model(folder).naming.method.knowledge.lexicon
     pictures = list(read(path))[::HELD_OUT]
     verdicts = Counter(photos=len(pictures))
-    for picture, tags in zip(pictures, Tagger(folder).tag_all(pictures), strict=True):
+    for picture, tags in zip(pictures, Tagger(folder, use="pixels").tag_all(pictures), strict=True):
         label = lexicon.concept_index.get(picture.labels["concepts"][0], -1)
         true = lexicon.lineage(label)
         term = next((t for t in tags.terms if lexicon.concept_index.get(t.concept) in true), None)
