@@ -13,7 +13,6 @@ from sightword.errors import InputError
 from sightword.parallel import batched
 from sightword.readers.articles import files, packages
 from sightword.readers.reading import Part, Reading, Unread, failure
-from sightword.readers.shards import SUFFIXES as TARS
 from sightword.readers.shards import is_shard, read_shard
 from sightword.records import Picture
 from sightword.vision.formats import PICTURE_SUFFIXES
@@ -92,7 +91,7 @@ def _independent_groups(folder: Listing) -> Iterator[tuple[list[str], files.Fold
     """None where an article may claim a file of another group, or a shard is to be streamed."""
     suffixes = set(map(suffix_of, folder.files))
     has_xml = not suffixes.isdisjoint(files.SUFFIXES)
-    tars = (path for path in folder.files if path.lower().endswith(TARS))
+    tars = (path for path in folder.files if path.lower().endswith(packages.TARS))
     if any(map(is_shard, islice(tars, 1))) or (has_xml and folder.subfolders):
         return None
     if has_xml and not suffixes.isdisjoint({files.PDF, *PICTURE_SUFFIXES}):

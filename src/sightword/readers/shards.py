@@ -16,14 +16,14 @@ from typing import IO, Any, NamedTuple, Self
 
 from sightword import storage
 from sightword.errors import InputError
-from sightword.readers.articles import files
+from sightword.readers.articles import files, packages
 from sightword.readers.columns import USUAL_CAPTIONS, USUAL_IMAGES, first_of, folded
 from sightword.readers.reading import Reading
 from sightword.readers.rows import NOT_UTF8, bad_row, parse_json, to_picture
 from sightword.records import Packed, Picture
 from sightword.vision.formats import PICTURE_SUFFIXES
 
-SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2")
+SUFFIXES = packages.TARS
 MAX_SAMPLE_BYTES = 500_000_000
 # An article's package has its XML among so many files. So many captioned pictures make a shard.
 LOOKED_AT, CONVINCING = 2000, 8

@@ -43,13 +43,12 @@ def naming_labels(lessons: Sequence[Lesson], model: NamingModel, english: Englis
 
 def new_names(lessons: Sequence[Lesson], lexicon: Lexicon, english: English) -> dict[str, str]:
     """What the user calls things that are no people, each with its spelling: "Rex" for a dog."""
-    people = {lexicon.sense("person"), lexicon.sense("people")}
     return {
         _word(decision.term, lexicon, english): decision.term
         for lesson in lessons
         for decision in lesson.decisions
         if decision.replaces in lexicon.name_index
-        and people.isdisjoint(lexicon.lineage(lexicon.sense(decision.replaces or "")))
+        and not lexicon.is_human(lexicon.sense(decision.replaces or ""))
     }
 
 

@@ -81,12 +81,8 @@ def _is_personal(word: str, lexicon: Lexicon, english: English) -> bool:
         return False
     head = word.replace("-", " ").split()[-1] if word.strip("- ") else word
     if head != word and (name := english.harmless.get(head, head)) in lexicon.name_index:
-        return bool(lexicon.lineage(lexicon.sense(name)) & _people(lexicon))
+        return lexicon.is_human(lexicon.sense(name))
     return word in english.personal or head in english.personal
-
-
-def _people(lexicon: Lexicon) -> set[int]:
-    return {lexicon.sense("person"), lexicon.sense("people")}
 
 
 def with_words(
@@ -173,7 +169,7 @@ def _concept_of(word: str, evidence: Evidence, own: Labelled, earlier: Mapping[s
 def _may_be_gendered(word: str, concept: int, lexicon: Lexicon, english: English) -> bool:
     """Of a word for people that we do not know, we cannot say that it is neutral."""
     is_like_one = word not in english.nouns and word.endswith(("man", "men", "boy", "girl", "lady"))
-    if is_like_one or lexicon.lineage(concept) & _people(lexicon):
+    if is_like_one or lexicon.is_human(concept):
         return True
     return concept == NONE and _is_personal(word, lexicon, english)
 

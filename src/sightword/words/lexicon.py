@@ -100,6 +100,9 @@ class Lexicon:
         """The name's usual concept."""
         return int(self.senses[self.name_index[name], 0])
 
+    def is_human(self, concept: int) -> bool:
+        return not self.lineage(concept).isdisjoint((self.sense("person"), self.sense("people")))
+
     @cached_property
     def synonyms(self) -> dict[str, set[str]]:
         """For each name in `same_thing`, the names in its groups, itself among them."""

@@ -18,7 +18,8 @@ from sightword.readers.reading import Reading
 from sightword.records import Packed, Picture
 from sightword.vision.formats import PICTURE_SUFFIXES
 
-SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".tar")
+TARS = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2")
+SUFFIXES = (".zip", *TARS)
 MAX_IMAGE_BYTES = 500_000_000
 MAX_MEMBER_BYTES = 4_000_000_000
 
